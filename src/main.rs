@@ -6,7 +6,7 @@ mod demo;
 mod serve;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
 #[derive(Parser)]
@@ -26,6 +26,8 @@ enum Command {
     Scan(cli::scan::Options),
     #[command(flatten)]
     Client(cli::Command),
+    /// Print a shell's completion script
+    Completions(cli::completions::Options),
     /// The demo's notes server, on stdio
     #[command(hide = true)]
     DemoNotes,
@@ -43,6 +45,7 @@ fn main() -> ExitCode {
             Err(error) => Err(error),
         },
         Command::Client(command) => block_on(cli::run(command)),
+        Command::Completions(options) => cli::completions::run(&options, &Arguments::command()),
         Command::DemoNotes => demo::serve_notes(),
     })
 }

@@ -9,6 +9,7 @@ pub(crate) mod browser;
 mod calls;
 mod catalog;
 mod client;
+pub(crate) mod completions;
 mod configuration;
 mod connection;
 mod email;

@@ -2,6 +2,7 @@
 
 mod agents;
 mod calls;
+mod completions;
 mod configs;
 mod conventions;
 mod import;
