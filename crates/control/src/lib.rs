@@ -34,6 +34,6 @@ mod webhooks;
 pub use control::{Config, Control};
 pub use credentials::{credentials_of, masked_command};
 pub use data_dir::{OPERATOR_TOKEN_FILE, OpenError};
-pub use import::{import_request, preview_entry};
+pub use import::preview_entry;
 pub use sign_in::OAuthAddresses;
 pub use source::TrustedProxy;

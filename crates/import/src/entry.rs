@@ -165,7 +165,8 @@ fn words(fields: Fields<'_>) -> Result<Vec<String>, Unusable> {
     let program = program.trim();
     // Cursor takes a whole command line here. A path, though, may hold spaces.
     let is_line = program.split_once(' ').is_some_and(|(first, rest)| {
-        !first.contains(['/', '\\']) || (arguments.is_empty() && rest.starts_with(['-', '/']))
+        let has_arguments = rest.starts_with(['-', '/']) || wrapper::is_launcher(first);
+        !first.contains(['/', '\\']) || (arguments.is_empty() && has_arguments)
     });
     let mut words = match is_line {
         true => shlex::split(program).unwrap_or_default(),

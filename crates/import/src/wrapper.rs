@@ -12,6 +12,11 @@ use std::collections::BTreeMap;
 use toolgate_model::Transport;
 
 const RUNNERS: [&str; 7] = ["npx", "bunx", "pnpx", "pnpm", "yarn", "npm", "bun"];
+const OTHER_LAUNCHERS: [&str; 9] =
+    ["deno", "docker", "env", "node", "pipx", "python", "python3", "uv", "uvx"];
+/// A runner's flags whose value is the next word.
+const RUNNER_OPTIONS: [&str; 7] =
+    ["-p", "--package", "--cache", "--loglevel", "--prefix", "--registry", "--userconfig"];
 /// Flags that take no value, apart from those in `UNSUPPORTED`.
 const SWITCHES: &str = "-- -y --allow-http --debug --device-code --disable-cookies \
     --disable-resource-parameter --enable-proxy --ipv4 --keep-alive --no-oauth --silent \
@@ -30,6 +35,11 @@ fn program(word: &str) -> &str {
     last_part(word).trim_end_matches(".cmd").trim_end_matches(".exe")
 }
 
+/// Whether `path` ends in a program that is always given something to run.
+pub(crate) fn is_launcher(path: &str) -> bool {
+    RUNNERS.contains(&program(path)) || OTHER_LAUNCHERS.contains(&program(path))
+}
+
 /// What follows `mcp-remote`, if that is what the command runs.
 pub(crate) fn arguments(words: &[String]) -> Option<&[String]> {
     let is_wrapper = |word: &str| word == "mcp-remote" || word.starts_with("mcp-remote@");
@@ -37,17 +47,17 @@ pub(crate) fn arguments(words: &[String]) -> Option<&[String]> {
     if program(first) == "mcp-remote" {
         return Some(rest);
     }
-    let is_runners =
-        |word: &String| word.starts_with('-') || matches!(word.as_str(), "dlx" | "exec" | "x");
-    let mut is_found = false;
-    // It comes twice in `npx -p mcp-remote@latest mcp-remote URL`.
-    while let Some((word, after)) = rest.split_first()
-        && (is_wrapper(word) || (!is_found && is_runners(word)))
-    {
-        is_found |= is_wrapper(word);
-        rest = after;
+    RUNNERS.contains(&program(first)).then_some(())?;
+    loop {
+        let (word, after) = rest.split_first()?;
+        rest = match word.as_str() {
+            word if is_wrapper(word) => return Some(after),
+            option if RUNNER_OPTIONS.contains(&option) => after.get(1..)?,
+            "dlx" | "exec" | "x" => after,
+            flag if flag.starts_with('-') => after,
+            _ => return None,
+        };
     }
-    (is_found && RUNNERS.contains(&program(first))).then_some(rest)
 }
 
 pub(crate) fn unwrapped(

@@ -18,7 +18,7 @@ use std::{
     fs::File,
     path::PathBuf,
 };
-use toolgate_control::{import_request, preview_entry};
+use toolgate_control::preview_entry;
 use toolgate_import::{Configuration, Entry};
 use toolgate_model::{
     api::{Client, DEFAULT_TEAM, ImportEntry, ImportStatus},
@@ -146,13 +146,11 @@ impl Options {
     async fn import(&self, session: &Session, entries: &[Entry]) -> Result<Vec<ImportEntry>> {
         let import = async |entry: &Entry| -> Result<ImportEntry> {
             let mut shown = preview_entry(entry);
-            if let Some(request) = import_request(entry, self.no_sandbox.contains(&entry.slug)) {
-                shown.record(match request {
-                    Ok(request) => match session.api.post(&["import", "server"], &request).await {
-                        Ok(reply) => Ok(decode(reply)?),
-                        Err(error) => Err(into_problem(error)?),
-                    },
-                    Err(refusal) => Err(refusal),
+            let request = entry.request(self.no_sandbox.contains(&entry.slug));
+            if let Some(request) = request.filter(|_| shown.status == ImportStatus::Ready) {
+                shown.record(match session.api.post(&["import", "server"], &request).await {
+                    Ok(reply) => Ok(decode(reply)?),
+                    Err(error) => Err(into_problem(error)?),
                 });
             }
             Ok(shown)

@@ -200,3 +200,18 @@ async fn a_file_cannot_send_the_commands_own_variables() {
     assert_mentions(&refused.failed(), &["`TOOLGATE_URL`", "missing_value"]);
     assert!(crm.requests().is_empty());
 }
+
+#[tokio::test]
+async fn projects_in_another_order_add_nothing() {
+    let world = World::start().await;
+    let (shop, blog) = (mock(Wire::Json, false).await, mock(Wire::Json, false).await);
+    let mut projects = [("/shop", &shop), ("/blog", &blog)].map(|(folder, server)| {
+        (folder.to_owned(), json!({"mcpServers": {"db": {"url": server.url()}}}))
+    });
+    for status in ["added", "unchanged"] {
+        let text = json!({"projects": serde_json::Map::from_iter(projects.clone())}).to_string();
+        let report = world.post(IMPORT, json!({"text": text})).await.ok();
+        assert_eq!([0, 1].map(|at| report["entries"][at]["status"].clone()), [status; 2]);
+        projects.reverse();
+    }
+}

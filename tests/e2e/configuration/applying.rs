@@ -94,6 +94,14 @@ async fn edits_take_effect_and_only_prune_removes() {
     assert_eq!(world.post("/configuration", moved).await.problem().0, "missing_value");
     assert!(other.requests().is_empty());
 
+    let renamed = json!({"version": 1, "teams": {"default": {"servers": {"crm": {
+        "url": crm.url(), "name": "Ours",
+    }}}}});
+    let mut request = json!({"yaml": renamed.to_string(), "dry_run": true});
+    request["if_plan"] = world.post("/configuration", request.clone()).await.ok()["id"].take();
+    world.patch(&format!("{TEAM}/servers/crm"), json!({"name": "Theirs"})).await.ok();
+    assert_eq!(world.post("/configuration", request).await.problem().0, "stale_plan");
+
     world.team("red").await;
     let less = "{version: 1, teams: {default: {servers: {}, templates: {reader: {}}}}}";
     assert!(world.apply(less, &[], &[]).await.ok().contains("? server default/crm"));

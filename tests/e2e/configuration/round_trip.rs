@@ -12,7 +12,10 @@ async fn furnish(world: &World, [crm, wiki, local]: &[MockServer; 3], provider: 
         "headers": {"X-Bot": {"secret": "bot", "prefix": "Bot "}}, "sign_in": {"token": TOKEN},
     });
     world.try_add_server("crm", crm, settings).await.ok();
-    world.try_add_server("local", local, json!({"env": {"API_KEY": TOKEN}})).await.ok();
+    world
+        .try_add_server("local", local, json!({"env": {"API_KEY": TOKEN, "EMPTY": ""}}))
+        .await
+        .ok();
     world.post("/teams/@platform/servers", json!({"slug": "wiki", "url": wiki.url()})).await.ok();
     world.patch("/servers/wiki/publication", json!({"teams": ["red", "default"]})).await.ok();
 

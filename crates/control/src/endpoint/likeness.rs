@@ -1,7 +1,7 @@
 //! Whether an entered endpoint is one that is stored, without confirming a guess at a password.
 
 use super::{Address, Draft, shown_url};
-use crate::credentials::{in_command, in_url, inside, is_plain, is_token_like, masked};
+use crate::credentials::{MASK, in_command, in_url, inside, is_plain, is_token_like, masked};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Likeness {
@@ -28,6 +28,14 @@ impl Draft {
         let is_same = self.comparable_address() == entered.comparable_address()
             && entered.values.keys().all(is_stored);
         if is_same { Likeness::Same } else { Likeness::OtherValues }
+    }
+
+    /// Whether they are the same in every part, and no part had to be left uncompared.
+    pub(crate) fn is_surely(&self, entered: &Self) -> bool {
+        let values = self.values.keys().filter_map(|name| self.comparable_value(name));
+        self.likeness(entered) == Likeness::Same
+            && self.values.len() == entered.values.len()
+            && !values.chain(self.comparable_address()).any(|text| text.contains(MASK))
     }
 
     fn shown_address(&self) -> Vec<String> {

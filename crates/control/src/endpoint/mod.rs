@@ -17,7 +17,7 @@ pub(crate) use binding::{admits, client_binding, origin_binding};
 pub(crate) use checks::{secret_value, url as checked_url};
 pub(crate) use likeness::Likeness;
 pub(crate) use sign_in::ClientSecret;
-pub(crate) use storage::{Sealer, free_secret_name, opened};
+pub(crate) use storage::{Sealer, free_secret_name, is_empty_value, opened};
 
 use crate::credentials::{Credentials, in_command, in_url, masked};
 use std::{collections::BTreeMap, path::PathBuf, time::Duration};

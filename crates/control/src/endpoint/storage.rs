@@ -19,6 +19,11 @@ pub(crate) fn opened(secret: &StoredSecret, team: &TeamId, keyring: &Keyring) ->
     })
 }
 
+pub(crate) fn is_empty_value(secret: &StoredSecret, team: &TeamId, keyring: &Keyring) -> bool {
+    secret.kind == SecretKind::Value
+        && opened(secret, team, keyring).is_ok_and(|value| value.expose().is_empty())
+}
+
 impl Draft {
     /// `secrets` are those that the server uses.
     pub(crate) fn open(

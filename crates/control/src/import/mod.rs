@@ -1,12 +1,11 @@
 //! Importing the servers in an MCP client's configuration.
 
+mod exposure;
 mod preview;
-mod request;
 mod restart;
 mod server;
 
 pub use preview::preview_entry;
-pub use request::import_request;
 
 use crate::{
     error::{ApiError, Result},
@@ -14,7 +13,7 @@ use crate::{
 };
 use futures_util::{StreamExt, stream};
 use toolgate_import::{Configuration, Entry};
-use toolgate_model::api::{ImportEntry, ImportReport, ImportRequest, Problem};
+use toolgate_model::api::{ImportEntry, ImportReport, ImportRequest, ImportStatus, Problem};
 
 const AT_ONCE: usize = 4;
 
@@ -39,13 +38,11 @@ impl Scope {
 
     async fn import_entry(&self, entry: Entry, dry_run: bool, is_unconfined: bool) -> ImportEntry {
         let mut shown = preview_entry(&entry);
-        if let Some(request) = import_request(&entry, is_unconfined).filter(|_| !dry_run) {
+        let is_due = !dry_run && shown.status == ImportStatus::Ready;
+        if let Some(request) = entry.request(is_unconfined).filter(|_| is_due) {
             let problem =
                 |error: ApiError| Problem { code: error.code.into(), message: error.message };
-            shown.record(match request {
-                Ok(request) => self.import_server(request).await.map_err(problem),
-                Err(refusal) => Err(refusal),
-            });
+            shown.record(self.import_server(request).await.map_err(problem));
         }
         shown
     }

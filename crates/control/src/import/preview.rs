@@ -1,5 +1,6 @@
 //! What may be shown of an entry.
 
+use super::exposure;
 use crate::{
     credentials::{MASK, in_command, in_url, is_plain, masked},
     error::listed,
@@ -15,7 +16,10 @@ pub fn preview_entry(entry: &Entry) -> ImportEntry {
     let problem =
         |code: &str, message: &str| Problem { code: code.into(), message: message.into() };
     let (status, problem) = match &entry.server {
-        Ok(server) if server.missing.is_empty() => (ImportStatus::Ready, None),
+        Ok(server) if server.missing.is_empty() => match exposure::refusal(server) {
+            None => (ImportStatus::Ready, None),
+            refusal => (ImportStatus::Failed, refusal),
+        },
         Ok(server) => {
             let names = listed(&Vec::from_iter(&server.missing));
             let message = format!("It needs a value for {names}. Supply that, and import again.");

@@ -79,6 +79,12 @@ impl Scope {
         let name = request.slug.as_deref().unwrap_or_default();
         let mut tx = self.read().await?;
         let entered = Draft::edited(None, request, &mut tx, self.keyring()).await?;
+        // Which of several projects' entries gets the plain slug depends on their order.
+        for record in tx.servers_named(request.name.as_deref().unwrap_or(name)).await? {
+            if self.open_endpoint(&mut tx, &record).await?.is_surely(&entered) {
+                return Ok(Place::Known(record.server.slug));
+            }
+        }
         let hash = self.signer().sign(&["import", self.team().as_str(), name]);
         let suffixes = hash.chunks_exact(2).map(|pair| format!("_{:02x}{:02x}", pair[0], pair[1]));
         let suffixes: Vec<_> = [String::new()].into_iter().chain(suffixes.take(SUFFIXES)).collect();
@@ -96,8 +102,7 @@ impl Scope {
             if record.server.system {
                 continue;
             }
-            let secrets = tx.secrets_of(&record.server.id).await?;
-            match Draft::open(&record, &secrets, self.keyring())?.likeness(&entered) {
+            match self.open_endpoint(&mut tx, &record).await?.likeness(&entered) {
                 Likeness::Same => return Ok(Place::Known(slug)),
                 Likeness::Unrelated => {}
                 Likeness::OtherValues => {

@@ -46,7 +46,7 @@ pub(crate) struct Settings {
 }
 
 impl Scope {
-    pub(super) async fn open_endpoint(
+    pub(crate) async fn open_endpoint(
         &self,
         tx: &mut TeamTx,
         record: &ServerRecord,

@@ -19,12 +19,26 @@ fn mcp_remote_is_unwrapped_however_it_is_started() {
             "pnpm dlx mcp-remote https://a.example --header K:${NONE}",
             "Http https://a.example [K=${NONE}] ?NONE",
         ),
+        ("npx --registry https://b.example mcp-remote https://a.example", "Http https://a.example"),
+        ("npx -p mcp-remote other", "Stdio npx|-p|mcp-remote|other"),
         ("npx other mcp-remote", "Stdio npx|other|mcp-remote"),
     ] {
         let words: Vec<_> = line.split(' ').collect();
         assert_eq!(one(&json!({"command": words[0], "args": words[1..]})), format!("a {expected}"));
     }
     assert_eq!(one(&json!({"command": "cmd", "args": ["/c", "npx -y a"]})), "a Stdio npx|-y|a");
+}
+
+#[test]
+fn a_whole_line_is_split_and_a_path_with_spaces_is_not() {
+    for (command, expected) in [
+        ("npx -y a", "npx|-y|a"),
+        ("/usr/bin/npx a", "/usr/bin/npx|a"),
+        ("/opt/bin/uv run 'my server'", "/opt/bin/uv|run|my server"),
+        ("/opt/My Tools/server", "/opt/My Tools/server"),
+    ] {
+        assert_eq!(one(&json!({"command": command})), format!("a Stdio {expected}"));
+    }
 }
 
 #[test]

@@ -193,6 +193,11 @@ impl TeamTx {
         Ok(window.page(servers?, |record| record.server.slug.to_string()))
     }
 
+    pub async fn servers_named(&mut self, name: &str) -> Result<Vec<ServerRecord>> {
+        let sql = select_servers!("", "WHERE s.team_id = $1 AND s.name = $2 ORDER BY s.slug");
+        self.rows(sql, name).await?.iter().map(from_row).collect()
+    }
+
     /// Looks at every team, because a slug is unique on the whole platform.
     pub async fn is_slug_taken(&mut self, slug: &Slug) -> Result<bool> {
         let query = sqlx::query("SELECT id FROM servers WHERE slug = $1");

@@ -35,6 +35,13 @@ fn summary(changes: &[PlannedChange]) -> Vec<String> {
     changes.iter().map(|change| format!("{:?} {}", change.action, change.item)).collect()
 }
 
+/// What a reviewer was shown of the gateway. What comes after is the file's, and may be a stand-in.
+fn basis(changes: &[PlannedChange]) -> Vec<String> {
+    let fields = changes.iter().flat_map(|change| &change.fields);
+    let replaced = fields.filter_map(|it| Some(format!("{} {}", it.path, it.before.as_ref()?)));
+    summary(changes).into_iter().chain(replaced).collect()
+}
+
 impl Scope {
     pub(crate) async fn export_configuration(&self) -> Result<ConfigurationExport> {
         let _slot = self.configuration_slot()?;
@@ -65,7 +72,7 @@ impl Scope {
         let rehearsal = Box::pin(apply::run(&scope, &input, None)).await;
         batch.roll_back();
         let rehearsal = rehearsal?;
-        let id = URL_SAFE_NO_PAD.encode(self.signer().sign(&summary(&rehearsal.changes)));
+        let id = URL_SAFE_NO_PAD.encode(self.signer().sign(&basis(&rehearsal.changes)));
         if request.if_plan.as_ref().is_some_and(|expected| *expected != id) {
             let message = "The gateway has changed since that plan was made, so nothing was \
                            applied. Review the plan again.";

@@ -1,4 +1,4 @@
-//! Reading the configuration out of the database. No secret is opened.
+//! Reading the configuration out of the database. Of a secret it tells only whether it is empty.
 
 mod email;
 mod grants;
@@ -8,11 +8,15 @@ pub(super) use grants::newest;
 
 use super::format::{Document, FORMAT, Reference, SecretEntry, Source, SsoEntry, TeamEntry};
 use crate::{
-    endpoint::origin_binding, error::Result, principal::who, scope::Scope, service::settings,
+    endpoint::{is_empty_value, origin_binding},
+    error::Result,
+    principal::who,
+    scope::Scope,
+    service::settings,
 };
 use std::collections::{BTreeMap, BTreeSet};
 use toolgate_model::{
-    Fingerprints, ServerId, TemplateId,
+    Fingerprints, SecretId, ServerId, TemplateId,
     api::{
         PLATFORM_TEAM, RegistryUpdate, RetentionEdit, SemanticUpdate, SettingsEntry, TeamKind,
         TeamView,
@@ -33,6 +37,8 @@ pub(super) struct State {
     /// The team and name of each template in the document.
     templates: BTreeMap<TemplateId, (String, String)>,
     variables: BTreeSet<String>,
+    /// No variable can supply these, as an empty one counts as not set.
+    empty_values: BTreeSet<SecretId>,
 }
 
 impl Scope {
@@ -68,6 +74,8 @@ impl Scope {
                 .fingerprints
                 .extend(assessments.into_iter().map(|(id, it)| (id, Fingerprints::of(&it))));
             let secrets = tx.secrets(&everything()).await?.items;
+            let empty = secrets.iter().filter(|it| is_empty_value(it, &team.id, self.keyring()));
+            state.empty_values.extend(empty.map(|secret| secret.id.clone()));
             let servers = tx.servers(&everything()).await?.items;
             let servers = Some(state.servers(&servers, &secrets, &names));
             let mut entry = TeamEntry { servers, ..TeamEntry::default() };

@@ -72,7 +72,9 @@ impl State {
         let settings = &server.sign_in.settings;
         let has_key = settings.method == SignInMethod::Token && !settings.per_user;
         for (name, value) in stored {
-            if has_key && *name == settings.name && value.prefix == settings.prefix {
+            if !value.by_name && self.empty_values.contains(&value.secret) {
+                values.insert(name.clone(), Source::Text(value.prefix.clone()));
+            } else if has_key && *name == settings.name && value.prefix == settings.prefix {
                 let bare = ValueRef { prefix: String::new(), ..value.clone() };
                 entry.sign_in.token = Some(self.value(slug, "token", &bare, secrets));
             } else {

@@ -1,22 +1,18 @@
-//! The request that adds an entry, unless the server would then show one of its secrets.
+//! Refuses an entry whose server would show one of its secrets.
 
 use super::preview::MIN_HIDDEN_BYTES;
 use crate::credentials::{ends_in_credential, in_command, in_url, is_plain, masked};
-use toolgate_import::{Address, Entry, Server};
-use toolgate_model::api::{Problem, ServerImport};
+use toolgate_import::{Address, Server};
+use toolgate_model::api::Problem;
 
-/// `None` unless the entry is usable and has all its values.
-pub fn import_request(entry: &Entry, is_unconfined: bool) -> Option<Result<ServerImport, Problem>> {
-    let request = entry.request(is_unconfined)?;
-    let Some(name) = entry.server.as_ref().ok().and_then(exposed_variable) else {
-        return Some(Ok(request));
-    };
+pub(super) fn refusal(server: &Server) -> Option<Problem> {
+    let name = exposed_variable(server)?;
     let message = format!(
         "The value of `{name}` would be shown with the server's address, as nothing there marks it \
          as a secret. Pass it in a header, a variable or after a flag such as --password. If it \
          is no secret, write it in the file."
     );
-    Some(Err(Problem { code: "secret_in_address".into(), message }))
+    Some(Problem { code: "secret_in_address".into(), message })
 }
 
 /// A stored address is masked by its look alone, without the names of the variables in it.
@@ -46,7 +42,7 @@ fn exposed_variable(server: &Server) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::*;
+    use crate::import::preview_entry;
     use std::collections::BTreeMap;
     use toolgate_model::api::Entered;
 
@@ -65,8 +61,8 @@ mod tests {
         ] {
             let text = format!(r#"{{"a": {entry}}}"#);
             let read = toolgate_import::read(&text, "", None, &given).unwrap();
-            let request = import_request(&read.entries[0], false).unwrap();
-            assert_eq!(request.is_err(), is_refused, "{entry}");
+            let problem = preview_entry(&read.entries[0]).problem.map(|problem| problem.code);
+            assert_eq!(problem.as_deref(), is_refused.then_some("secret_in_address"), "{entry}");
         }
     }
 }
