@@ -5,7 +5,9 @@ import json
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Mapping
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -19,6 +21,12 @@ Word = str | Path
 
 def run(*command: Word, env: Mapping[str, str] | None = None) -> str:
     return subprocess.check_output(command, cwd=ROOT, env=env, text=True)
+
+
+@contextmanager
+def temporary_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="toolgate-") as folder:
+        yield Path(folder).resolve()
 
 
 def find_node() -> Path:
