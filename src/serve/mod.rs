@@ -1,8 +1,10 @@
 //! `toolgate serve`: wires the planes together and runs them.
 
 mod options;
+mod outbound;
 
 pub use options::Options;
+pub use outbound::{Outbound, OutboundOptions};
 
 use crate::{cli, demo};
 use anyhow::{Context, Result, anyhow};
@@ -17,7 +19,7 @@ use tokio::{
     signal::unix::{Signal, SignalKind, signal},
 };
 use toolgate_control::{Config, Control};
-use toolgate_egress::{Egress, Rules};
+use toolgate_egress::Rules;
 use toolgate_listener::{Front, Workers};
 use toolgate_proxy::{Gate, Gateway, Parts};
 use toolgate_sandbox::Launcher;
@@ -49,7 +51,8 @@ pub async fn run(options: Options) -> Result<()> {
 
     let allow_loopback = options.allow_loopback;
     let rules = Rules { allow_loopback, own_listener: address, private_networks: Vec::new() };
-    let egress = Arc::new(Egress::new(rules));
+    let outbound = options.outbound.read()?;
+    let egress = Arc::new(outbound.egress(rules));
     let config = Config {
         oauth_addresses: options.oauth_addresses(address.port())?,
         data_dir: data_dir.clone(),
@@ -59,8 +62,8 @@ pub async fn run(options: Options) -> Result<()> {
         fetches_client_documents: !options.no_client_documents,
     };
     let control = Control::open(config).await?;
-    let node =
-        Node::new(egress, Launcher::new(&data_dir)?, options.link_limits(), control.accounts());
+    let launcher = outbound.extend(Launcher::new(&data_dir)?);
+    let node = Node::new(egress, launcher, options.link_limits(), control.accounts());
     let gateway = Gateway::new(Parts {
         node,
         journal: control.journal(),

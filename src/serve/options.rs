@@ -53,6 +53,8 @@ pub struct Options {
     /// Have MCP clients register, for a gateway that can't fetch their metadata documents
     #[arg(long, env = "TOOLGATE_NO_CLIENT_DOCUMENTS", value_parser = BoolishValueParser::new())]
     pub no_client_documents: bool,
+    #[command(flatten)]
+    pub outbound: super::OutboundOptions,
     /// Also set up a notes server and an agent to try
     #[arg(long, env = "TOOLGATE_DEMO", value_parser = BoolishValueParser::new())]
     pub demo: bool,
@@ -65,6 +67,10 @@ fn origin(text: &str) -> Result<String, &'static str> {
     origin
         .filter(|it| !it.contains(['*', '@']))
         .ok_or("give an origin such as https://chat.example.com")
+}
+
+pub(super) fn is_on_command_line(value: &str) -> bool {
+    env::args_os().any(|word| word.to_string_lossy().ends_with(value))
 }
 
 impl Options {
@@ -117,12 +123,10 @@ impl Options {
         let Some(text) = self.database_url.as_ref().filter(|text| !text.is_empty()) else {
             return Ok(None);
         };
-        let on_command_line =
-            env::args_os().any(|word| word.to_string_lossy().ends_with(text.as_str()));
         let has_password = Url::parse(text).is_ok_and(|url| {
             url.password().is_some() || url.query_pairs().any(|(key, _)| key.contains("password"))
         });
-        if on_command_line && has_password {
+        if is_on_command_line(text) && has_password {
             bail!(
                 "--database-url holds a password, and any process can read a command line, stdio servers too. \
                  Put the URL in {DATABASE_VARIABLE}, or the password in PGPASSWORD"

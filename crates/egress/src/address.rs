@@ -74,6 +74,25 @@ pub(crate) fn classify(ip: IpAddr) -> Class {
     TABLE.iter().find(|(range, _)| range.contains(&ip)).map_or(Class::Reserved, |(_, class)| *class)
 }
 
+/// What a name says about itself, where only a proxy can resolve it.
+pub(crate) fn classify_name(name: &str) -> Class {
+    const METADATA: [&str; 5] = [
+        "metadata",
+        "metadata.goog",
+        "metadata.google.internal",
+        "instance-data",
+        "instance-data.ec2.internal",
+    ];
+    const NEVER_PUBLIC: [&str; 9] =
+        ["arpa", "corp", "home", "internal", "intranet", "lan", "local", "localdomain", "svc"];
+    let name = name.trim_end_matches('.');
+    match name.rsplit_once('.') {
+        _ if METADATA.contains(&name) => Class::Metadata,
+        Some((_, top)) if !NEVER_PUBLIC.contains(&top) => Class::Public,
+        _ => Class::Private,
+    }
+}
+
 /// The IPv4 address that a NAT64 or 6to4 address stands for.
 fn tunnelled(ip: Ipv6Addr) -> Option<Ipv4Addr> {
     match ip.segments() {
@@ -112,6 +131,13 @@ mod tests {
                 assert_eq!(classify(address.parse().unwrap()), class, "{address}");
             }
         }
+    }
+
+    #[test]
+    fn names_fall_into_their_classes() {
+        assert_eq!(classify_name("local.example."), Class::Public);
+        assert_eq!(["wiki", "db.ns.svc", "nas.home.arpa."].map(classify_name), [Class::Private; 3]);
+        assert_eq!(classify_name("metadata.google.internal."), Class::Metadata);
     }
 
     #[test]

@@ -1,10 +1,13 @@
 //! Resolve, vet, dial: the address that was checked is the address that is dialled.
 
+mod proxied;
+
 use crate::{
-    Asker, EgressError, Origin, PrivateNetwork, Rules, Stream,
+    Asker, Authorities, EgressError, Origin, PrivateNetwork, Proxy, Rules, Stream,
     error::no_answer,
     network::{Network, SystemNetwork},
     permission::Permission,
+    proxy::Hop,
     rules::Vetted,
     stream::Kind,
     tls::Tls,
@@ -24,12 +27,22 @@ pub struct Egress {
     rules: watch::Sender<Rules>,
     network: Arc<dyn Network>,
     tls: Tls,
+    proxy: Option<Proxy>,
 }
 
 impl Egress {
     pub fn new(rules: Rules) -> Self {
         let network = Arc::new(SystemNetwork);
-        Self { rules: watch::Sender::new(rules), network, tls: Tls::default() }
+        Self { rules: watch::Sender::new(rules), network, tls: Tls::default(), proxy: None }
+    }
+
+    pub fn through(self, proxy: Proxy) -> Self {
+        Self { proxy: Some(proxy), ..self }
+    }
+
+    /// Besides the system's authorities.
+    pub fn trusting(self, authorities: Authorities) -> Self {
+        Self { tls: Tls::adding(authorities), ..self }
     }
 
     /// Open connections that the new list does not allow fail from their next read or write.
@@ -53,10 +66,26 @@ impl Egress {
         origin: &Origin,
     ) -> Result<Stream, EgressError> {
         let asker = asker.into();
+        if let Some(hop) = self.hop_to(origin) {
+            return Box::pin(async move { self.connect_by_proxy(asker, origin, &hop).await }).await;
+        }
         let vetted = self.vet(&asker, origin).await?;
+        self.connect_directly(asker, origin, vetted).await
+    }
+
+    fn hop_to(&self, origin: &Origin) -> Option<Box<Hop>> {
+        self.proxy.as_ref()?.hop_to(origin).map(Box::new)
+    }
+
+    async fn connect_directly(
+        &self,
+        asker: Asker,
+        origin: &Origin,
+        vetted: Vec<Vetted>,
+    ) -> Result<Stream, EgressError> {
         let (socket, dialled) = (within(CONNECT_LIMIT, self.dial_any(vetted)).await)
             .map_err(|cause| EgressError::Connect { origin: origin.clone(), cause })?;
-        let permission = Permission::watch(&self.rules, asker, origin, dialled);
+        let permission = Permission::watch(&self.rules, asker, origin, &[dialled]);
         Ok(Stream(Kind::Plain(socket), permission))
     }
 
@@ -73,7 +102,11 @@ impl Egress {
 
     /// Whether the rules allow a connection now. It makes none.
     pub async fn check(&self, asker: impl Into<Asker>, origin: &Origin) -> Result<(), EgressError> {
-        self.vet(&asker.into(), origin).await.map(drop)
+        let asker = asker.into();
+        match self.hop_to(origin) {
+            Some(hop) => self.vet_for_proxy(&asker, origin, &hop).await.map(drop),
+            None => self.vet(&asker, origin).await.map(drop),
+        }
     }
 
     async fn vet(&self, asker: &Asker, origin: &Origin) -> Result<Vec<Vetted>, EgressError> {

@@ -1,6 +1,6 @@
 //! Why a connection was not made. In every case, nothing of the request was sent.
 
-use crate::Origin;
+use crate::{Origin, ProxyFailure};
 use std::{io, time::Duration};
 
 #[derive(Debug, thiserror::Error)]
@@ -12,6 +12,14 @@ pub enum EgressError {
     #[error("Could not find the address of {}: {cause}. Check the host name.", origin.host())]
     Lookup { origin: Origin, cause: io::Error },
     #[error(
+        "Could not find the address of {}: {cause}. Check the host name. If only the outbound \
+         proxy can look names up, restart the gateway with `toolgate serve --proxy-by-name`.",
+        origin.host()
+    )]
+    OwnLookup { origin: Origin, cause: io::Error },
+    #[error("Could not connect to {origin}: the outbound proxy {failure}")]
+    Proxy { origin: Origin, failure: ProxyFailure },
+    #[error(
         "Could not connect to {origin}: {cause}. Check the URL and that the server is running."
     )]
     Connect { origin: Origin, cause: io::Error },
@@ -19,7 +27,7 @@ pub enum EgressError {
     Tls { origin: Origin, cause: io::Error },
     #[error(
         "Found no trusted certificates on this machine{0}. Install the system's CA certificates, \
-         or restart the gateway with SSL_CERT_FILE naming a bundle."
+         or restart the gateway with --ca-file naming a bundle."
     )]
     NoTrustStore(String),
 }
@@ -79,11 +87,11 @@ pub(crate) fn no_answer(limit: Duration) -> io::Error {
 }
 
 fn tls_advice(cause: &io::Error) -> &'static str {
-    use rustls::{CertificateError::UnknownIssuer, Error::InvalidCertificate};
+    use rustls::{CertificateError::*, Error::InvalidCertificate};
     match cause.get_ref().and_then(|inner| inner.downcast_ref()) {
-        Some(InvalidCertificate(UnknownIssuer)) => {
-            "Add its certificate authority to the system's trust store or to SSL_CERT_FILE, then \
-             restart the gateway."
+        Some(InvalidCertificate(UnknownIssuer | BadSignature)) => {
+            "If a private authority signed its certificate, or a proxy inspects TLS, restart the \
+             gateway with `toolgate serve --ca-file FILE`."
         }
         Some(InvalidCertificate(_)) => "The server needs a valid certificate for this host name.",
         _ => "Check that the server speaks https on this port.",

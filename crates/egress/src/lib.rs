@@ -1,6 +1,7 @@
 //! The one way out: address rules, dialling, TLS and small HTTP requests.
 
 mod address;
+mod authorities;
 mod egress;
 mod error;
 mod fetch;
@@ -8,14 +9,17 @@ mod network;
 mod origin;
 mod permission;
 mod private;
+mod proxy;
 mod rules;
 mod stream;
 mod tls;
 
+pub use authorities::{Authorities, BadAuthorities};
 pub use egress::Egress;
 pub use error::{EgressError, Refusal};
 pub use fetch::{Fetch, FetchError, Fetched, Sink, USER_AGENT};
 pub use origin::Origin;
 pub use private::{Asker, BadHosts, Hosts, PrivateNetwork};
+pub use proxy::{BadProxy, Proxy, ProxyFailure, ProxyUrl};
 pub use rules::Rules;
 pub use stream::Stream;

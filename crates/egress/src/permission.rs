@@ -23,21 +23,22 @@ enum State {
 }
 
 impl Permission {
-    /// `None` for an address that no setting can take away.
+    /// `None` for addresses that no setting can take away. Only a proxy leaves `reached` empty.
     pub fn watch(
         rules: &watch::Sender<Rules>,
         asker: Asker,
         origin: &Origin,
-        dialled: Vetted,
+        reached: &[Vetted],
     ) -> Option<Box<Self>> {
-        let ip = dialled.address().ip();
-        if classify(ip) != Class::Private {
+        let ips = reached.iter().map(|each| each.address().ip());
+        if !reached.is_empty() && ips.clone().all(|ip| classify(ip) != Class::Private) {
             return None;
         }
+        let ips: Vec<_> = ips.collect();
         let (mut rules, own) = (rules.subscribe(), origin.clone());
         let withdrawal = async move {
             loop {
-                let verdict = rules.borrow_and_update().check(&asker, &own, ip);
+                let verdict = rules.borrow_and_update().check_all(&asker, &own, &ips);
                 if let Err(refusal) = verdict {
                     return refusal;
                 }

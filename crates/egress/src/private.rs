@@ -36,7 +36,7 @@ impl From<&TeamId> for Asker {
 }
 
 impl PrivateNetwork {
-    pub(crate) fn admits(&self, asker: &Asker, host: &Host, ip: IpAddr) -> bool {
+    pub(crate) fn admits(&self, asker: &Asker, host: &Host, ip: Option<IpAddr>) -> bool {
         self.teams.as_ref().is_none_or(|teams| teams.contains(&asker.team))
             && (self.thread_servers || !asker.in_thread)
             && self.hosts.hold(host, ip)
@@ -61,9 +61,9 @@ impl Hosts {
         }
     }
 
-    fn hold(&self, host: &Host, ip: IpAddr) -> bool {
+    pub(crate) fn hold(&self, host: &Host, ip: Option<IpAddr>) -> bool {
         match (self, host) {
-            (Self::Range(range), _) => range.contains(&ip),
+            (Self::Range(range), _) => ip.is_some_and(|ip| range.contains(&ip)),
             (Self::Suffix(suffix), Host::Domain(name)) => name
                 .trim_end_matches('.')
                 .strip_suffix(suffix)

@@ -2,7 +2,8 @@
 
 use crate::{
     Asker, Origin, PrivateNetwork, Refusal,
-    address::{Class, classify},
+    address::{Class, classify, classify_name},
+    proxy::Hop,
 };
 use std::net::{IpAddr, SocketAddr};
 
@@ -19,6 +20,11 @@ pub struct Rules {
 pub(crate) struct Vetted(SocketAddr);
 
 impl Vetted {
+    /// The operator named the proxy, so no rule applies to its address.
+    pub(crate) fn of_proxy(hop: &Hop, ip: IpAddr) -> Self {
+        Self(SocketAddr::new(ip, hop.proxy.port()))
+    }
+
     pub(crate) fn address(self) -> SocketAddr {
         self.0
     }
@@ -58,8 +64,36 @@ impl Rules {
             && (ip == own || own.is_unspecified() && (ip.is_loopback() || is_local(ip)))
     }
 
-    pub(crate) fn check(&self, asker: &Asker, origin: &Origin, ip: IpAddr) -> Result<(), Refusal> {
-        match classify(ip) {
+    /// Without any address, the name is all that there is to go by.
+    pub(crate) fn check_all(
+        &self,
+        asker: &Asker,
+        origin: &Origin,
+        ips: &[IpAddr],
+    ) -> Result<(), Refusal> {
+        if !ips.is_empty() {
+            return ips.iter().try_for_each(|ip| self.check(asker, origin, ip.to_canonical()));
+        }
+        let is_listed = |entry: &PrivateNetwork| entry.hosts.hold(origin.host(), None);
+        let class = match classify_name(&origin.host().to_string()) {
+            Class::Public if self.private_networks.iter().any(is_listed) => Class::Private,
+            class => class,
+        };
+        self.judge(asker, origin, class, None)
+    }
+
+    fn check(&self, asker: &Asker, origin: &Origin, ip: IpAddr) -> Result<(), Refusal> {
+        self.judge(asker, origin, classify(ip), Some(ip))
+    }
+
+    fn judge(
+        &self,
+        asker: &Asker,
+        origin: &Origin,
+        class: Class,
+        ip: Option<IpAddr>,
+    ) -> Result<(), Refusal> {
+        match class {
             Class::Public if origin.is_tls() => Ok(()),
             Class::Public => Err(Refusal::PlainHttpToPublic),
             Class::Loopback if self.allow_loopback => Ok(()),

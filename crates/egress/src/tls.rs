@@ -1,6 +1,6 @@
-//! TLS against the system's trust store.
+//! TLS against the system's trust store and the operator's own authorities.
 
-use crate::{EgressError, Origin, error::no_answer};
+use crate::{Authorities, EgressError, Origin, error::no_answer};
 use rustls::{
     ClientConfig, RootCertStore,
     pki_types::{CertificateDer, ServerName},
@@ -14,12 +14,19 @@ const HANDSHAKE_LIMIT: Duration = Duration::from_secs(10);
 
 /// Reads the trust store on first use, so a gateway with no https server never pays for it.
 #[derive(Default)]
-pub(crate) struct Tls(OnceCell<TlsConnector>);
+pub(crate) struct Tls {
+    connector: OnceCell<TlsConnector>,
+    added: Authorities,
+}
 
 impl Tls {
+    pub(crate) fn adding(added: Authorities) -> Self {
+        Self { connector: OnceCell::new(), added }
+    }
+
     #[cfg(test)]
     pub(crate) fn trusting(roots: Vec<CertificateDer<'static>>) -> Self {
-        Self(OnceCell::new_with(connector(roots)))
+        Self { connector: OnceCell::new_with(connector(roots)), ..Self::default() }
     }
 
     pub(crate) async fn handshake(
@@ -36,10 +43,12 @@ impl Tls {
             Host::Ipv6(ip) => ServerName::from(*ip),
         };
         let load = || async {
-            tokio::task::spawn_blocking(system_connector).await.map_err(|e| failed(e.into()))?
+            let added = self.added.clone();
+            let loading = tokio::task::spawn_blocking(move || system_connector(&added));
+            loading.await.map_err(|e| failed(e.into()))?
         };
         let handshake = async {
-            let connector = self.0.get_or_try_init(load).await?;
+            let connector = self.connector.get_or_try_init(load).await?;
             let encrypted = match origin.is_mail() {
                 // A mail server may refuse a client that offers HTTP.
                 true => connector.with_alpn(Vec::new()).connect(name, socket).await,
@@ -51,8 +60,9 @@ impl Tls {
     }
 }
 
-fn system_connector() -> Result<TlsConnector, EgressError> {
-    let found = rustls_native_certs::load_native_certs();
+fn system_connector(added: &Authorities) -> Result<TlsConnector, EgressError> {
+    let mut found = rustls_native_certs::load_native_certs();
+    found.certs.extend_from_slice(&added.0);
     connector(found.certs).ok_or_else(|| {
         let cause = found.errors.first().map(|error| format!(" ({error})"));
         EgressError::NoTrustStore(cause.unwrap_or_default())

@@ -24,6 +24,7 @@ impl Machine {
             home: root.join("home"),
             key_files: vec![root.join("keys/master")],
             variables: [("PATH".into(), "/usr/bin:/bin".into())].into(),
+            outbound: crate::Outbound::default(),
         };
         let machine = Self { root, host, _folder: folder };
         for file in ["srv/toolgate/database", "build/toolgate", "keys/master", "home/diary"] {

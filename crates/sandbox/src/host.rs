@@ -1,5 +1,6 @@
 //! What the gateway knows about itself and its user.
 
+use crate::Outbound;
 use std::{
     collections::BTreeMap,
     env, io,
@@ -15,6 +16,7 @@ pub(crate) struct Host {
     pub key_files: Vec<PathBuf>,
     /// The gateway's environment, without its own settings.
     pub variables: Variables,
+    pub outbound: Outbound,
 }
 
 impl Host {
@@ -22,13 +24,16 @@ impl Host {
         let (own, variables): (Variables, Variables) = env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
             .partition(|(name, _)| name.starts_with("TOOLGATE_"));
-        let key_files = own.iter().filter(|(name, _)| name.ends_with("_FILE"));
+        // Authorities are no secret, and that file may well be the system's own bundle.
+        let key_files =
+            own.iter().filter(|(name, _)| name.ends_with("_FILE") && *name != "TOOLGATE_CA_FILE");
         Ok(Self {
             data_dir: std::path::absolute(data_dir)?,
             binary: env::current_exe()?,
             home: env::home_dir().unwrap_or_else(|| "/nonexistent".into()),
             key_files: key_files.filter_map(|(_, path)| std::path::absolute(path).ok()).collect(),
             variables,
+            outbound: Outbound::default(),
         })
     }
 

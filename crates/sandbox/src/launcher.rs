@@ -1,6 +1,8 @@
 //! The gateway's handle for starting servers and cleaning up after them.
 
-use crate::{LaunchError, Launched, folders::Folders, host::Host, os, plan::Plan, process};
+use crate::{
+    LaunchError, Launched, Outbound, folders::Folders, host::Host, os, plan::Plan, process,
+};
 use parking_lot::Mutex;
 use std::{
     collections::{HashMap, HashSet},
@@ -28,6 +30,11 @@ impl Launcher {
     pub fn new(data_dir: &Path) -> io::Result<Self> {
         os::hide_memory()?;
         Ok(Self { host: Arc::new(Host::current(data_dir)?), in_use: Mutex::default() })
+    }
+
+    pub fn passing_on(mut self, outbound: Outbound) -> Self {
+        Arc::get_mut(&mut self.host).expect("nothing has been launched yet").outbound = outbound;
+        self
     }
 
     /// `guest` is a team other than the server's own, and `connection` is one user's account.

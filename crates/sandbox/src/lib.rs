@@ -28,4 +28,5 @@ pub use launcher::Launcher;
 pub use os::can_confine;
 pub use plan::is_container_engine;
 pub use process::{Launched, Process};
+pub use settings::outbound::{Bundler, Outbound};
 pub use supervisor::run_if_supervisor;

@@ -5,6 +5,7 @@
 mod authority;
 mod client;
 mod composio;
+mod http_proxy;
 mod json;
 mod mail_sink;
 mod openid;
@@ -17,6 +18,7 @@ mod wait;
 pub use authority::Authority;
 pub use client::{Answer, Client, Exchange, Outgoing};
 pub use composio::Composio;
+pub use http_proxy::HttpProxy;
 pub use json::Json;
 pub use mail_sink::MailSink;
 pub use openid::{Directory, OpenIdProvider, Signing};

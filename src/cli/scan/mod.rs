@@ -28,6 +28,8 @@ pub struct Options {
     /// Print one object a line for each tool, in order
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    outbound: crate::serve::OutboundOptions,
 }
 
 /// Returns the exit status.
@@ -46,7 +48,8 @@ pub async fn run(options: Options) -> ExitCode {
 async fn judge(options: &Options) -> Result<bool> {
     let scheme = options.source.split_once("://").map(|(scheme, _)| scheme.to_lowercase());
     let (definitions, left_out) = if matches!(scheme.as_deref(), Some("http" | "https")) {
-        let inspection = remote::inspect(&options.source, &options.header).await?;
+        let outbound = options.outbound.read()?;
+        let inspection = remote::inspect(&options.source, &options.header, &outbound).await?;
         (inspection.definitions, inspection.warnings)
     } else {
         ensure!(options.header.is_empty(), "--header is for a URL. Leave it out to scan a file.");

@@ -1,9 +1,12 @@
 //! Reads a server's definitions as the gateway does when the server is added.
 
-use crate::cli::{input, output, server::values};
+use crate::{
+    cli::{input, output, server::values},
+    serve::Outbound,
+};
 use anyhow::{Result, anyhow, bail};
 use std::{net::Ipv4Addr, sync::Arc, time::Duration};
-use toolgate_egress::{Egress, PrivateNetwork, Rules};
+use toolgate_egress::{PrivateNetwork, Rules};
 use toolgate_model::{
     DialectChoice, Endpoint, Inspection, NoAccounts, Remote, Target, api::ValueInput,
     limits::DEFAULT_CALL_TIMEOUT,
@@ -11,7 +14,7 @@ use toolgate_model::{
 use toolgate_sandbox::Launcher;
 use toolgate_upstream::{LinkLimits, Node};
 
-pub async fn inspect(url: &str, headers: &[String]) -> Result<Inspection> {
+pub async fn inspect(url: &str, headers: &[String], outbound: &Outbound) -> Result<Inspection> {
     let literal = |(name, value)| match value {
         Some(ValueInput::Literal(entered)) => Ok((name, entered.0)),
         _ => bail!(
@@ -30,7 +33,7 @@ pub async fn inspect(url: &str, headers: &[String]) -> Result<Inspection> {
         timeout: DEFAULT_CALL_TIMEOUT,
     };
     let node = Node::new(
-        Arc::new(Egress::new(own_reach()?)),
+        Arc::new(outbound.egress(own_reach()?)),
         Launcher::new(&std::env::temp_dir())?,
         LinkLimits { most_processes: 1, idle_time: Duration::MAX },
         Arc::new(NoAccounts),

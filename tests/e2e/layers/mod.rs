@@ -2,6 +2,7 @@
 
 mod commands;
 mod networks;
+mod proxy;
 mod publishing;
 mod separation;
 mod stdio;

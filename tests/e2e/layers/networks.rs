@@ -55,15 +55,19 @@ async fn entries_are_kept_in_normal_form_and_a_bad_one_changes_nothing() {
     );
 }
 
-/// Listens on a private address of this machine, and passes each connection on to `server`.
-#[expect(clippy::disallowed_methods, reason = "it dials only the test's own server")]
-async fn relay_to(server: &MockServer) -> SocketAddr {
+pub(super) fn own_private_address() -> IpAddr {
     let is_private = |ip: &IpAddr| match ip {
         IpAddr::V4(ip) => ip.is_private(),
         IpAddr::V6(ip) => ip.is_unique_local(),
     };
     let ip = if_addrs::get_if_addrs().unwrap().iter().map(|each| each.ip()).find(is_private);
-    let listener = TcpListener::bind((ip.expect("a private address"), 0)).await.unwrap();
+    ip.expect("a private address")
+}
+
+/// Listens on a private address of this machine, and passes each connection on to `server`.
+#[expect(clippy::disallowed_methods, reason = "it dials only the test's own server")]
+async fn relay_to(server: &MockServer) -> SocketAddr {
+    let listener = TcpListener::bind((own_private_address(), 0)).await.unwrap();
     let (address, port) =
         (listener.local_addr().unwrap(), url::Url::parse(&server.url()).unwrap().port().unwrap());
     tokio::spawn(async move {

@@ -1,6 +1,7 @@
 //! What a stdio server can reach, and that it ends.
 
 mod lifetime;
+mod outbound;
 #[cfg(target_os = "linux")]
 mod reach;
 

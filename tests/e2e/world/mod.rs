@@ -199,7 +199,8 @@ impl World {
         let mut command = Command::new(env!("CARGO_BIN_EXE_toolgate"));
         for (name, _) in std::env::vars_os() {
             let is_setting = |prefix| name.to_string_lossy().starts_with(prefix);
-            if ["TOOLGATE_", "XDG_", "PUBLIC_BASE_URL"].into_iter().any(is_setting) {
+            let is_proxy = name.to_string_lossy().to_uppercase().ends_with("_PROXY");
+            if is_proxy || ["TOOLGATE_", "XDG_", "PUBLIC_BASE_URL"].into_iter().any(is_setting) {
                 command.env_remove(name);
             }
         }

@@ -77,7 +77,7 @@ async fn guarded(answers: &[&[&'static str]]) -> (Egress, Arc<FakeNetwork>) {
         }
     });
     let rules = watch::Sender::new(rules(false));
-    (Egress { rules, network: network.clone(), tls: Tls::trusting(chain) }, network)
+    (Egress { rules, network: network.clone(), tls: Tls::trusting(chain), proxy: None }, network)
 }
 
 async fn connect(egress: &Egress, url: &str) -> Result<Stream, EgressError> {

@@ -1,5 +1,6 @@
 //! The clean environment: the few settings that a server takes over from the gateway's user.
 
+pub(crate) mod outbound;
 mod registries;
 mod runtimes;
 
@@ -43,6 +44,7 @@ impl Settings {
         }
         settings.set_path("HOME", &folders.home);
         settings.set_path("TMPDIR", &folders.tmp);
+        outbound::add(&mut settings, host, folders)?;
         runtimes::add(&mut settings, host, folders)?;
         registries::add(&mut settings, host, folders, words)?;
         add_git_identity(host, folders)?;
