@@ -37,8 +37,12 @@ fn main() -> ExitCode {
     if let Some(code) = toolgate_sandbox::run_if_supervisor() {
         return code;
     }
-    cli::report(match Arguments::parse().command {
-        Command::Serve(options) => block_on(serve::run(options)),
+    let arguments = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        Err(error) => return serve::report_misuse(&error),
+    };
+    cli::report(match arguments.command {
+        Command::Serve(options) => return options.logging.around(|| block_on(serve::run(options))),
         Command::Connect(options) => block_on(connect::run(options)),
         Command::Scan(options) => match block_on(async { Ok(cli::scan::run(options).await) }) {
             Ok(status) => return status,

@@ -1,16 +1,19 @@
 //! `toolgate serve`: wires the planes together and runs them.
 
+mod logging;
+mod metrics;
 mod options;
 mod outbound;
 
+pub use logging::report_misuse;
 pub use options::Options;
 pub use outbound::{Outbound, OutboundOptions};
 
 use crate::{cli, demo};
 use anyhow::{Context, Result, anyhow};
+use futures_util::future::OptionFuture;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::{
-    io::IsTerminal,
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     sync::Arc,
 };
@@ -23,6 +26,7 @@ use toolgate_egress::Rules;
 use toolgate_listener::{Front, Workers};
 use toolgate_proxy::{Gate, Gateway, Parts};
 use toolgate_sandbox::Launcher;
+use toolgate_telemetry::Exporter;
 use toolgate_upstream::Node;
 
 const BACKLOG: u32 = 8192;
@@ -30,7 +34,6 @@ const BACKLOG: u32 = 8192;
 const PORTABLE_FILE_LIMIT: u64 = 10_240;
 
 pub async fn run(options: Options) -> Result<()> {
-    start_logging();
     raise_file_limit();
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
@@ -62,6 +65,7 @@ pub async fn run(options: Options) -> Result<()> {
         fetches_client_documents: !options.no_client_documents,
     };
     let control = Control::open(config).await?;
+    let traces = Exporter::start(|| outbound.egress(Rules::for_operator(address)));
     let launcher = outbound.extend(Launcher::new(&data_dir)?);
     let node = Node::new(egress, launcher, options.link_limits(), control.accounts());
     let gateway = Gateway::new(Parts {
@@ -73,14 +77,14 @@ pub async fn run(options: Options) -> Result<()> {
         threads: control.threads(),
         sealer: control.sealer("data plane"),
         access_tokens: control.access_tokens(),
+        tracer: traces.as_ref().map(Exporter::tracer),
         public_base_url,
     });
     let api = control.start(gateway.clone(), &options.trusted_proxy, demo::sample_server()).await?;
+    let api = api.merge(metrics::router(&control, &gateway, &data_dir)?);
     let gate = Gate::new(address, public).with_client_origins(options.allow_origin.clone());
-    let workers = Workers::start(
-        options.workers(),
-        Front::new(gateway.clone(), gate, toolgate_console::around(api)),
-    )?;
+    let front = Front::new(gateway.clone(), gate, toolgate_console::around(api));
+    let workers = Workers::start(options.workers(), front)?;
     announce(&control, &own_url).await?;
 
     let set_up = async {
@@ -107,17 +111,8 @@ pub async fn run(options: Options) -> Result<()> {
         _ = interrupt.recv() => {}
     }
     workers.stop().await;
-    control.close().await;
+    tokio::join!(control.close(), OptionFuture::from(traces.map(Exporter::flush)));
     ended
-}
-
-fn start_logging() {
-    let colours = std::io::stderr().is_terminal();
-    tracing_subscriber::fmt()
-        .with_writer(std::io::stderr)
-        .with_ansi(colours)
-        .with_target(false)
-        .init();
 }
 
 async fn finish_work(workers: &Workers, control: &Control) {

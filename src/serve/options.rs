@@ -55,6 +55,8 @@ pub struct Options {
     pub no_client_documents: bool,
     #[command(flatten)]
     pub outbound: super::OutboundOptions,
+    #[command(flatten)]
+    pub logging: super::logging::Logging,
     /// Also set up a notes server and an agent to try
     #[arg(long, env = "TOOLGATE_DEMO", value_parser = BoolishValueParser::new())]
     pub demo: bool,

@@ -26,6 +26,7 @@ mod isolation;
 mod layers;
 mod lifecycle;
 mod logs;
+mod monitoring;
 mod outbound;
 mod pass_through;
 mod properties;

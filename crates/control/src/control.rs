@@ -1,5 +1,7 @@
 //! Opening, starting and closing the control plane.
 
+mod metrics;
+
 use crate::{
     OpenError, TrustedProxy, api,
     approvals::Approvals,

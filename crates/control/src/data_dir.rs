@@ -1,4 +1,4 @@
-//! The data directory, and the two keys that come from it or from the environment.
+//! The data directory, and the keys that come from it or from the environment.
 
 use std::{
     env,
@@ -64,6 +64,8 @@ pub(crate) const MASTER_KEY: KeySource =
     KeySource { file: "master-key", variable: "TOOLGATE_MASTER_KEY", min_bytes: 32 };
 pub(crate) const OPERATOR_TOKEN: KeySource =
     KeySource { file: OPERATOR_TOKEN_FILE, variable: "TOOLGATE_OPERATOR_TOKEN", min_bytes: 16 };
+pub(crate) const METRICS_TOKEN: KeySource =
+    KeySource { file: "metrics-token", variable: "TOOLGATE_METRICS_TOKEN", min_bytes: 16 };
 
 impl KeySource {
     /// From the variable, the file that its `_FILE` form names, or the data directory.

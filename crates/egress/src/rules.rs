@@ -1,10 +1,11 @@
 //! Which addresses may be dialled. Pure: no lookup and no socket.
 
 use crate::{
-    Asker, Origin, PrivateNetwork, Refusal,
+    Asker, Hosts, Origin, PrivateNetwork, Refusal,
     address::{Class, classify, classify_name},
     proxy::Hop,
 };
+use ipnet::IpNet;
 use std::net::{IpAddr, SocketAddr};
 
 #[derive(Clone, Debug)]
@@ -31,6 +32,19 @@ impl Vetted {
 }
 
 impl Rules {
+    /// For an address that the operator gave when starting the process. Loopback and private
+    /// addresses are open to it, with or without TLS.
+    pub fn for_operator(own_listener: SocketAddr) -> Self {
+        let everywhere = [IpNet::V4(Default::default()), IpNet::V6(Default::default())];
+        let opened = everywhere.map(|range| PrivateNetwork {
+            hosts: Hosts::Range(range),
+            teams: None,
+            plain_http: true,
+            thread_servers: false,
+        });
+        Self { allow_loopback: true, own_listener, private_networks: opened.into() }
+    }
+
     /// The allowed ones among `answers`, in order, or else why the first is refused.
     /// `is_local` says whether an address belongs to one of this machine's interfaces.
     pub(crate) fn vet(

@@ -10,6 +10,9 @@ use tokio::runtime::Handle;
 use toolgate_proxy::{Gate, Gateway};
 use tower_service::Service;
 
+/// Like the probes, it answers for any host name.
+pub const METRICS_PATH: &str = "/metrics";
+
 type Body = Either<toolgate_proxy::Body, axum::body::Body>;
 
 pub struct Front {
@@ -41,7 +44,9 @@ impl Front {
         if let Some(answer) = self.probe(path) {
             return answer.into_response().map(Either::Right);
         }
-        if let Some(refusal) = self.gate.refusal(path, request.headers()) {
+        if path != METRICS_PATH
+            && let Some(refusal) = self.gate.refusal(path, request.headers())
+        {
             return refusal.map(Either::Left);
         }
         self.activity.note();

@@ -5,5 +5,5 @@ mod front;
 mod memory;
 mod workers;
 
-pub use front::Front;
+pub use front::{Front, METRICS_PATH};
 pub use workers::Workers;

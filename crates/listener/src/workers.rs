@@ -108,6 +108,7 @@ async fn serve(
     front: &Front,
     mut draining: watch::Receiver<bool>,
 ) {
+    let _open = toolgate_telemetry::CONNECTIONS.hold();
     let _ = stream.set_nodelay(true);
     let service =
         service_fn(|request| async move { Ok::<_, Infallible>(front.handle(request, peer).await) });

@@ -18,6 +18,7 @@ use toolgate_model::{
     ServerId, ServerSpec, Target, ThreadDirectory,
     api::{Problem, TestCall, TestResult, ToolMatches, ToolQuery},
 };
+use toolgate_telemetry::Tracer;
 use toolgate_upstream::Node;
 use toolgate_vault::{AccessTokens, TokenSealer};
 
@@ -34,6 +35,7 @@ pub struct Parts {
     /// For session ids, request state and task ids.
     pub sealer: TokenSealer,
     pub access_tokens: AccessTokens,
+    pub tracer: Option<Arc<Tracer>>,
     pub public_base_url: String,
 }
 
@@ -44,6 +46,7 @@ pub struct Gateway {
     pub(crate) embedder: Arc<dyn Embedder>,
     pub(crate) sealer: TokenSealer,
     pub(crate) access_tokens: AccessTokens,
+    pub(crate) tracer: Option<Arc<Tracer>>,
     pub(crate) public_base_url: String,
     pub(crate) routes: Routes,
     pub(crate) keys: Keys,
@@ -68,6 +71,7 @@ impl Gateway {
             embedder: parts.embedder,
             sealer: parts.sealer,
             access_tokens: parts.access_tokens,
+            tracer: parts.tracer,
             public_base_url: parts.public_base_url,
             routes: Routes::default(),
             keys: Keys::new(parts.keys),

@@ -1,10 +1,11 @@
 //! Works out which revision a request is in, and checks its headers against its body.
 
-use crate::{problem::Problem, session::Session, visit::Visit};
+use crate::{call, problem::Problem, session::Session, visit::Visit};
 use http::{HeaderMap, HeaderName, StatusCode};
 use std::sync::Arc;
 use toolgate_mcp::{Capabilities, Json, LogLevel, Object, Request, header, meta, method};
 use toolgate_model::Revision;
+use toolgate_telemetry::Contexts;
 
 /// The parameters that the gateway decides by or writes itself.
 const DECISIVE: [&str; 8] =
@@ -20,6 +21,7 @@ pub(crate) struct Client {
     pub session: Option<Arc<Session>>,
     /// Whether it takes events in reply.
     pub streams: bool,
+    pub trace: Option<Arc<Contexts>>,
 }
 
 impl Client {
@@ -38,6 +40,7 @@ impl Client {
         let token = request_meta.get(meta::PROGRESS_TOKEN);
         client.progress_token =
             token.filter(|token| token.is_string() || token.is_number()).map(Json::detached);
+        client.trace = call::contexts_in(headers, &request_meta);
         Ok(client)
     }
 
@@ -78,6 +81,7 @@ impl Client {
             progress_token: None,
             session: None,
             streams: true,
+            trace: None,
         }
     }
 

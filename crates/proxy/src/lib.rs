@@ -9,6 +9,7 @@ mod gateway;
 mod inbound;
 mod keys;
 mod lists;
+mod metrics;
 mod problem;
 mod quota;
 mod response;

@@ -123,6 +123,7 @@ impl Problem {
 
 impl From<Problem> for Response<Body> {
     fn from(problem: Problem) -> Self {
+        toolgate_telemetry::REFUSED_REQUESTS.count(problem.code);
         let mut response = Self::from(problem.into_turn(None));
         let hint = match response.status() {
             StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer realm=\"toolgate\""),

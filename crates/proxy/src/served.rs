@@ -7,10 +7,12 @@ use toolgate_model::{
     Attachment, EMAIL_SERVER_ID, Health, HealthState, ServerLimits, ServerSpec, TeamId,
 };
 use toolgate_policy::{Catalog, Granted};
+use toolgate_telemetry::ServerTally;
 use toolgate_upstream::{Node, Upstream};
 
 pub(crate) struct Served {
     pub spec: ServerSpec,
+    pub tally: Arc<ServerTally>,
     catalog: Arc<Catalog>,
     /// Filled as agents are built, so no call takes this lock.
     routes: Mutex<HashMap<TeamId, Arc<ServerRoute>>>,
@@ -22,6 +24,7 @@ pub(crate) struct ServerRoute {
     pub timeout: Duration,
     pub limits: Option<Box<ServerLimits>>,
     pub is_email: bool,
+    pub tally: Arc<ServerTally>,
 }
 
 impl Served {
@@ -35,7 +38,12 @@ impl Served {
             }
         };
         spec.definitions = catalog.definitions.clone();
-        let served = Self { spec, catalog, routes: Mutex::default() };
+        let tally = match old {
+            Some(old) => old.tally.clone(),
+            None if spec.target.in_thread => ServerTally::unnamed().into(),
+            None => Arc::default(),
+        };
+        let served = Self { spec, tally, catalog, routes: Mutex::default() };
         let spec = &served.spec;
         for (team, route) in old.map(|old| old.routes.lock().clone()).unwrap_or_default() {
             if spec.enabled && spec.is_available_to(&team) && route.upstream.serves(spec) {
@@ -84,6 +92,13 @@ impl Served {
         let limits = if is_published { self.spec.limits.among_teams() } else { self.spec.limits };
         let limits = (limits != ServerLimits::default()).then(|| limits.into());
         let is_email = catalog.id.as_str() == EMAIL_SERVER_ID;
-        Arc::new(ServerRoute { catalog, upstream, timeout, limits, is_email })
+        Arc::new(ServerRoute {
+            catalog,
+            upstream,
+            timeout,
+            limits,
+            is_email,
+            tally: self.tally.clone(),
+        })
     }
 }

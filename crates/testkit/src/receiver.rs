@@ -37,6 +37,7 @@ struct State {
 pub struct Post {
     pub headers: HeaderMap,
     pub body: String,
+    pub bytes: Bytes,
 }
 
 impl Receiver {
@@ -105,10 +106,11 @@ impl Receiver {
 
     async fn respond(self, request: Request<Incoming>) -> hyper::Result<Response<Full<Bytes>>> {
         let (request, body) = request.into_parts();
-        let body = String::from_utf8_lossy(&body.collect().await?.to_bytes()).into_owned();
+        let bytes = body.collect().await?.to_bytes();
+        let body = String::from_utf8_lossy(&bytes).into_owned();
         let (head, said, gate) = {
             let mut state = self.state.lock();
-            state.posts.push(Post { headers: request.headers, body });
+            state.posts.push(Post { headers: request.headers, body, bytes });
             (state.head.clone(), state.body.clone(), state.gate.clone())
         };
         if let Some(gate) = gate {

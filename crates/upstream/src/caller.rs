@@ -5,6 +5,7 @@ use std::sync::Arc;
 use tokio::sync::{mpsc, oneshot};
 use toolgate_mcp::{Answer, Capabilities, Json, LogLevel, Object, method};
 use toolgate_model::{AgentId, KeyGrant, Revision, TeamId, UserId};
+use toolgate_telemetry::Contexts;
 
 /// Whose session or process a request uses.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +43,8 @@ pub struct Caller {
     pub listener: Listener,
     /// `Mcp-Param-*` headers that no schema of ours explains.
     pub headers: Vec<(HeaderName, HeaderValue)>,
+    /// Replaces what the parameters say of their trace.
+    pub trace: Option<Box<Contexts>>,
 }
 
 /// What a server says before it answers.

@@ -103,6 +103,10 @@ impl Links {
         });
     }
 
+    pub fn count(&self, is_process: bool) -> usize {
+        self.slots.lock().keys().filter(|key| key.is_process == is_process).count()
+    }
+
     pub fn progress_of(&self, upstream: u64) -> Option<Progress> {
         let slots = self.slots.lock();
         let own = slots.iter().filter(|(key, _)| key.upstream == upstream);

@@ -16,6 +16,7 @@ use toolgate_model::{
     limits::MIB,
 };
 use toolgate_sandbox::Launcher;
+use toolgate_telemetry::Metrics;
 
 const NODE_BUFFER_BYTES: usize = 1024 * MIB;
 const TEAM_BUFFER_BYTES: usize = 512 * MIB;
@@ -81,6 +82,21 @@ impl Node {
     pub(crate) async fn stdio_turned_off(&self) -> Failure {
         let _ = self.allows_stdio.subscribe().wait_for(|allowed| !allowed).await;
         stdio_off()
+    }
+
+    pub fn measure(&self, metrics: &mut Metrics) {
+        let (sessions, processes) = (self.links.count(false), self.links.count(true));
+        for (name, help, value) in [
+            ("toolgate_server_sessions", "Open sessions with remote servers.", sessions),
+            ("toolgate_stdio_processes", "Processes of stdio servers.", processes),
+            (
+                "toolgate_buffered_bytes",
+                "The size of large messages in memory.",
+                self.budget.used(),
+            ),
+        ] {
+            metrics.gauge(name, help, value as f64);
+        }
     }
 
     pub fn health_when_inspected(&self, server: &ServerId) -> Health {

@@ -32,7 +32,7 @@ async fn every_screen_gets_the_page_under_a_strict_policy() {
 #[tokio::test]
 async fn a_program_never_gets_the_page_in_place_of_a_404() {
     let world = World::start().await;
-    let paths = "/api /api/v1/nothing //api/v2 /mcp/a/b/c /oauth/x /mcp-proxy /connectors/x /metrics /robots.txt \
+    let paths = "/api /api/v1/nothing //api/v2 /mcp/a/b/c /oauth/x /mcp-proxy /connectors/x /metrics/x /robots.txt \
         /assets/gone.js /.well-known/security.txt /x/.well-known/openid-configuration";
     for path in paths.split(' ') {
         refused(&open(&world, path, "gzip").await, 404, "unknown_route");

@@ -200,7 +200,9 @@ impl World {
         for (name, _) in std::env::vars_os() {
             let is_setting = |prefix| name.to_string_lossy().starts_with(prefix);
             let is_proxy = name.to_string_lossy().to_uppercase().ends_with("_PROXY");
-            if is_proxy || ["TOOLGATE_", "XDG_", "PUBLIC_BASE_URL"].into_iter().any(is_setting) {
+            if is_proxy
+                || ["TOOLGATE_", "XDG_", "OTEL_", "PUBLIC_BASE_URL"].into_iter().any(is_setting)
+            {
                 command.env_remove(name);
             }
         }

@@ -15,10 +15,12 @@ mod relay;
 mod resources;
 mod rounds;
 mod tasks;
+mod trace;
 
 pub(crate) use decide::{exists_in, forwarded_method, record_refusal};
 pub(crate) use parked::Parked;
 pub(crate) use record::Record;
+pub(crate) use trace::contexts_in;
 
 use crate::{
     inbound::Client, problem::Problem, response::Turn, served::ServerRoute, session::Cancellation,
@@ -74,7 +76,7 @@ impl Call {
 
     /// Not an `async fn`, so that only the little that the answer needs is held while it is awaited.
     pub fn start(mut self, headers: &HeaderMap) -> impl Future<Output = Turn> + use<> {
-        let mut record = Record::new(self.visit.clone(), self.method, self.size);
+        let mut record = Record::of(&self);
         let decided = match self.decide(&mut record) {
             Ok(Decided::Held(way)) => {
                 return way.answer(self, record, headers.clone()).boxed().left_future();
@@ -164,6 +166,7 @@ impl Call {
                 (self.failed_with_link(problem, link, permit), outcome, code)
             }
         };
+        record.answers(&answer);
         let recorded = record.finish(outcome, code, answer.object().size()).await;
         Some(recorded.map_or_else(|problem| self.failed(problem), |()| answer))
     }
@@ -182,12 +185,16 @@ impl Call {
             return self.shape(reply, permit);
         }
         let deadline = Instant::now() + server.timeout;
+        let traced = self.trace_for_server(record.begin_exchange(), permit);
+        let traced = traced.map(|trace| Box::new(Caller { trace: Some(trace), ..caller.clone() }));
+        let caller = traced.as_deref().unwrap_or(caller);
         let params = self.params_for_server(caller);
         let mut reply = server.upstream.call(permit, caller, acting, &params, deadline).await?;
         record.is_taken_up = !is_turned_away(&reply);
         if self.is_unfinished_for_client(&reply, permit) {
             reply = Box::pin(self.finish_for_client(reply, permit, caller, deadline)).await?;
         }
+        record.end_exchange(&reply);
         self.shape(reply, permit)
     }
 
@@ -253,7 +260,7 @@ pub(crate) fn caller(
         logs_by_default: !client.revision.is_modern(),
     };
     let (team, owner) = (visit.agent.spec.team.clone(), visit.key.owner.clone());
-    Caller { team, owner, revision: client.revision, listener, headers: Vec::new() }
+    Caller { team, owner, revision: client.revision, listener, headers: Vec::new(), trace: None }
 }
 
 /// Whether a first reply says that the request was not processed.

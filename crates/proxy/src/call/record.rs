@@ -1,5 +1,6 @@
 //! A call's record. Once made, it is written however the call ends.
 
+use super::{Call, trace::Trace};
 use crate::{
     problem::{Problem, shortened},
     visit::Visit,
@@ -8,9 +9,11 @@ use std::{
     sync::Arc,
     time::{Instant, SystemTime},
 };
-use toolgate_mcp::{Json, Object, code, method};
+use toolgate_mcp::{Answer, Json, Object, code, method};
 use toolgate_model::{ApprovalId, CallEntry, Outcome, Receipt, Revision, Whose};
 use toolgate_policy::{Addressee, Permit, Refusal};
+use toolgate_telemetry::{CALLS, Contexts, EndedCall, Held};
+use toolgate_upstream::Reply;
 
 pub(crate) struct Record {
     visit: Visit,
@@ -26,6 +29,8 @@ pub(crate) struct Record {
     /// Whether the server has begun on the call, whatever came of it.
     pub is_taken_up: bool,
     ended: Option<Outcome>,
+    trace: Option<Box<Trace>>,
+    _in_flight: Held,
 }
 
 enum Subject {
@@ -47,9 +52,34 @@ impl Record {
             is_taken_up: false,
             approval: None,
             ended: None,
+            trace: None,
+            _in_flight: CALLS.hold(),
             visit,
             method,
             request_bytes,
+        }
+    }
+
+    /// With spans, if traces are on.
+    pub fn of(call: &Call) -> Self {
+        let mut record = Self::new(call.visit.clone(), call.method, call.size);
+        record.trace = call.visit.gateway.tracer.as_ref().and_then(|it| Trace::begin(it, call));
+        record
+    }
+
+    pub fn begin_exchange(&mut self) -> Option<Contexts> {
+        Some(self.trace.as_mut()?.begin_exchange(self.started.elapsed().as_micros() as u64))
+    }
+
+    pub fn end_exchange(&mut self, reply: &Reply) {
+        if let Some(trace) = &mut self.trace {
+            trace.end_exchange(self.started.elapsed().as_micros() as u64, reply);
+        }
+    }
+
+    pub fn answers(&mut self, answer: &Answer) {
+        if let Some(trace) = &mut self.trace {
+            trace.side.note(answer);
         }
     }
 
@@ -135,6 +165,9 @@ impl Record {
     }
 
     pub async fn refuse(&mut self, problem: Problem) -> Problem {
+        if self.trace.is_some() {
+            self.answers(&problem.clone().into_answer(self.method));
+        }
         let _ = self.finish(Outcome::Refused, problem.code, 0).await;
         problem
     }
@@ -144,7 +177,7 @@ impl Record {
     pub async fn finish(
         &mut self,
         outcome: Outcome,
-        code: &str,
+        code: &'static str,
         reply_bytes: usize,
     ) -> Result<(), Problem> {
         self.ended = Some(outcome);
@@ -156,14 +189,15 @@ impl Record {
         self.ended = Some(Outcome::Cancelled);
     }
 
-    fn write(&self, outcome: Outcome, code: &str, reply_bytes: usize) -> Receipt {
+    fn write(&self, outcome: Outcome, code: &'static str, reply_bytes: usize) -> Receipt {
         let (attachment, tool) = match &self.subject {
             Subject::Unknown => (None, ""),
             Subject::Permitted(permit) => (Some(permit.attachment()), permit.subject()),
             Subject::Refused(refusal) => (refusal.attachment, refusal.subject.as_str()),
         };
         let (agent, key) = (&self.visit.agent, &self.visit.key.grant);
-        let server = attachment.map(|index| &agent.servers[index].catalog);
+        let route = attachment.map(|index| &*agent.servers[index]);
+        let server = route.map(|route| &route.catalog);
         let entry = CallEntry {
             number: self.number,
             started_us: self.started_us,
@@ -189,7 +223,28 @@ impl Record {
         if let Some(witness) = &self.visit.key.witness {
             witness.note(&entry);
         }
+        if outcome != Outcome::Running {
+            let duration_us = self.approval.is_none().then_some(entry.duration_us);
+            let server = route.map(|route| &*route.tally);
+            let ended = EndedCall { server, outcome, code, duration_us };
+            ended.count();
+            if let Some(trace) = &self.trace {
+                trace.end(&entry, &ended, route);
+            }
+            if tracing::enabled!(tracing::Level::DEBUG) {
+                self.log(&entry, &ended);
+            }
+        }
         self.visit.gateway.journal.append(&entry)
+    }
+
+    #[cold]
+    fn log(&self, entry: &CallEntry<'_>, ended: &EndedCall) {
+        let CallEntry { agent, server, method, code, duration_us, .. } = *entry;
+        // A resource's URI is as private as an argument.
+        let tool = (method == method::CALL_TOOL).then_some(entry.tool);
+        let (outcome, trace_id) = (ended.outcome_name(), self.trace.as_ref().map(|it| it.id()));
+        tracing::debug!(agent, server, method, tool, outcome, code, duration_us, trace_id, "call");
     }
 }
 

@@ -43,8 +43,7 @@ impl Call {
 
     /// `None` if the client cancelled.
     async fn list_one(self, permit: Permit) -> Option<Answer> {
-        let (permit, mut record) =
-            (Arc::new(permit), Record::new(self.visit.clone(), self.method, self.size));
+        let (permit, mut record) = (Arc::new(permit), Record::of(&self));
         record.concerns(&permit);
         let caller = caller(&self.visit, &self.client, &permit, mpsc::channel(MOST_QUEUED).0);
         let listed = self.run(&mut record, &permit, &caller, false);

@@ -21,6 +21,7 @@ mod members;
 mod people;
 mod publications;
 mod pulse;
+mod readings;
 mod refreshes;
 mod registry;
 mod routing;

@@ -13,6 +13,7 @@ use tokio::{
 };
 use toolgate_mcp::{Answer, Json, LogLevel, Object, Request, Rope, meta, method, translate};
 use toolgate_model::Revision;
+use toolgate_telemetry::{Contexts, TRACEPARENT, TRACESTATE};
 
 /// For messages that nothing waits on, such as a cancellation.
 pub(super) const COURTESY_TIME: Duration = Duration::from_secs(10);
@@ -40,6 +41,7 @@ pub(crate) struct Outgoing<'a> {
     pub listener: Option<&'a Listener>,
     /// Whether its `_meta` suits a modern server as it is.
     pub is_described: bool,
+    pub trace: Option<&'a Contexts>,
 }
 
 /// Cancels the request if it is dropped before the request has ended.
@@ -51,7 +53,18 @@ struct InFlight<'a> {
 
 impl Outgoing<'_> {
     pub fn own(method: &'static str, params: Object) -> Self {
-        Self { method, params, headers: &[], listener: None, is_described: false }
+        Self { method, params, headers: &[], listener: None, is_described: false, trace: None }
+    }
+
+    fn add_trace(&mut self) {
+        let Some(context) = self.trace.and_then(|trace| trace.in_meta.as_ref()) else { return };
+        self.params.edit(meta::KEY, |own| {
+            own.set(TRACEPARENT, Json::string(&context.traceparent()));
+            match context.state.as_str() {
+                "" => drop(own.remove(TRACESTATE)),
+                state => own.set(TRACESTATE, Json::string(state)),
+            }
+        });
     }
 
     /// The cheapest request that a working server answers.
@@ -78,6 +91,7 @@ impl Conversation {
 
     pub async fn request(self: &Arc<Self>, mut request: Outgoing<'_>) -> Result<Answer, Failure> {
         let id = self.server.next_id();
+        request.add_trace();
         self.describe_client(&mut request, id);
         let streamable = matches!(self.carrier, Carrier::Streamable { .. });
         let (answer_to, answer) = (!streamable).then(oneshot::channel).unzip();

@@ -60,6 +60,9 @@ pub(super) async fn send(
         if conversation.revision().is_modern() {
             mirror_in_headers(request, headers);
         }
+        if let Some(context) = request.trace.and_then(|trace| trace.in_header.as_ref()) {
+            context.add_to(headers);
+        }
         Request::encode(Some(&Json::integer(id)), request.method, &request.params)
     };
     conversation.server.send(Method::POST, remote.address(), compose).await

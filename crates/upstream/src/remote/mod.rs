@@ -21,7 +21,7 @@ const MOST_REDIRECTS: usize = 3;
 pub(crate) struct Remote {
     node: Arc<Node>,
     asker: Asker,
-    origin: Origin,
+    pub origin: Origin,
     address: RwLock<Arc<Address>>,
     /// What was configured. It goes to `origin` only.
     headers: Vec<(HeaderName, HeaderValue)>,

@@ -10,7 +10,7 @@ use crate::{
     link::{Link, Outgoing, in_background},
     links::{Progress, SLOW_FAILURE},
     probe::probe,
-    server::Server,
+    server::{Route, Server},
 };
 use http::{HeaderName, HeaderValue};
 use parking_lot::{Mutex, RwLock};
@@ -25,6 +25,7 @@ use tokio::{
     sync::{Semaphore, SemaphorePermit},
     time::{Instant, timeout, timeout_at},
 };
+use toolgate_egress::Origin;
 use toolgate_mcp::{Answer, Object, header};
 use toolgate_model::{Dialect, Health, Revision, ServerSpec, Target, TeamId, Whose};
 use toolgate_policy::Permit;
@@ -104,6 +105,14 @@ impl Upstream {
 
     pub fn health(&self) -> Health {
         self.server.health.report(&self.server.scrubber)
+    }
+
+    /// `None` for a command.
+    pub fn origin(&self) -> Option<&Origin> {
+        match &self.server.route {
+            Route::Remote(remote) => Some(&remote.origin),
+            _ => None,
+        }
     }
 
     pub fn has_accounts(&self) -> bool {
@@ -207,6 +216,7 @@ impl Upstream {
                     params: permit.addressed(params),
                     headers: &headers,
                     listener,
+                    trace: caller.trace.as_deref(),
                     is_described: caller.revision.is_modern()
                         && !permit.is_single_use()
                         && caller.listener.progress_token.is_none(),

@@ -91,7 +91,7 @@ fn read_kept(kept: String, client: Revision) -> Option<Answer> {
 
 impl Hold {
     /// Puts an answer on record for which nothing was sent.
-    pub async fn unsent(&mut self, code: &str, answer: Answer) -> Answer {
+    pub async fn unsent(&mut self, code: &'static str, answer: Answer) -> Answer {
         let recorded = self.record.finish(Outcome::Held, code, answer.object().size()).await;
         recorded.map_or_else(|problem| self.call.failed(problem), |()| answer)
     }
