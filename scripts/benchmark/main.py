@@ -14,7 +14,6 @@ under `taskset -c 1` and add --reuse-upstream.
 import argparse
 import json
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -23,7 +22,7 @@ from pathlib import Path
 
 from . import nginx, report, toolgate
 from .measure import Bench
-from .processes import PROXY_CORE, RIG_CORE, BenchError
+from .processes import PROXY_CORE, RIG_CORE, BenchError, allow_many_files
 from .rig import Endpoint, Rig, with_upstream
 from .rows import ROWS, Row
 
@@ -105,8 +104,7 @@ def run(options: argparse.Namespace) -> None:
         program = (options.toolgate or build("--bin", "toolgate")).resolve()
 
     # 2,000 calls in flight take 4,000 sockets in a proxy.
-    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    allow_many_files()
     os.sched_setaffinity(0, {RIG_CORE})
 
     names = [nginx.NAME, *([toolgate.NAME] if program else []), *(peer.name for peer in peers)]

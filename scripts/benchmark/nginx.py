@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO
 
 from .processes import PROXY_CORE, BenchError, running
 from .rig import CREDENTIAL, Endpoint, Rig
@@ -18,20 +19,29 @@ NAME = "nginx"
 
 @contextmanager
 def nginx(rig: Rig, row: Row) -> Iterator[Endpoint]:
-    program = shutil.which(NAME, path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
-    if not program:
-        raise BenchError("nginx is not installed; on Debian, run: apt install nginx-light")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port: int = probe.getsockname()[1]
     text = Path(__file__).with_name("nginx.conf").read_text()
-    text = text.replace("@LISTEN@", str(port)).replace("@UPSTREAM@", str(rig.upstream_port))
-    with tempfile.TemporaryDirectory(prefix="toolgate-bench-") as directory:
+    text = text.replace("@UPSTREAM@", str(rig.upstream_port))
+    text = text.replace("@CREDENTIAL@", CREDENTIAL.replace(":", ""))
+    with serving(text, port, PROXY_CORE) as pid:
+        url = f"http://127.0.0.1:{port}{row.upstream.path}"
+        yield Endpoint(NAME, url, pid, has_background_work=False)
+
+
+@contextmanager
+def serving(text: str, port: int, core: int | None, log: IO[str] | None = None) -> Iterator[int]:
+    """Runs nginx with this configuration, where @LISTEN@ is the port. Gives its process id."""
+    program = shutil.which(NAME, path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
+    if not program:
+        raise BenchError("nginx is not installed; on Debian, run: apt install nginx-light")
+    with tempfile.TemporaryDirectory(prefix="toolgate-nginx-") as directory:
         config = Path(directory, "nginx.conf")
-        config.write_text(text.replace("@CREDENTIAL@", CREDENTIAL.replace(":", "")))
-        with running([program, "-e", "stderr", "-p", directory, "-c", config], PROXY_CORE) as proxy:
+        config.write_text(text.replace("@LISTEN@", str(port)))
+        command: list[str | Path] = [program, "-e", "stderr", "-p", directory, "-c", config]
+        with running(command, core, stderr=log) as proxy:
             wait_for_listener(port)
-            url = f"http://127.0.0.1:{port}{row.upstream.path}"
-            yield Endpoint(NAME, url, proxy.pid, has_background_work=False)
+            yield proxy.pid
 
 
 def wait_for_listener(port: int) -> None:

@@ -1,6 +1,7 @@
 """Starts pinned processes, and reads their CPU time and memory from Linux."""
 
 import os
+import resource
 import select
 import subprocess
 import threading
@@ -23,12 +24,12 @@ class BenchError(Exception):
 @contextmanager
 def running(
     command: Sequence[str | Path],
-    core: int,
+    core: int | None,
     env: Mapping[str, str] | None = None,
     stderr: IO[str] | None = None,
 ) -> Iterator[subprocess.Popen[bytes]]:
-    """Runs `command` on one core, with pipes for its input and output."""
-    pinned = ["taskset", "--cpu-list", str(core), *command]
+    """Runs `command` on one core, or on any, with pipes for its input and output."""
+    pinned = command if core is None else ["taskset", "--cpu-list", str(core), *command]
     pipe = subprocess.PIPE
     with subprocess.Popen(
         pinned, bufsize=0, stdin=pipe, stdout=pipe, stderr=stderr, env=env
@@ -58,6 +59,12 @@ def output_of(command: Sequence[str | Path], env: Mapping[str, str] | None = Non
     if done.returncode != 0:
         raise BenchError(f"{Path(command[0]).name} failed: {done.stderr.strip()}")
     return done.stdout
+
+
+def allow_many_files() -> None:
+    """For this process and those that it starts."""
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
 
 
 def threads(pid: int) -> list[Path]:

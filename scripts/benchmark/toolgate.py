@@ -124,10 +124,15 @@ def get(base_url: str, path: str, headers: dict[str, str]) -> bytes:
     return body
 
 
-@contextmanager
-def installed(program: Path, postgres_url: str | None) -> Iterator[Installation]:
+def env_without_settings() -> dict[str, str]:
     env = {name: value for name, value in os.environ.items() if not name.startswith("TOOLGATE_")}
     env.pop("PUBLIC_BASE_URL", None)
+    return env
+
+
+@contextmanager
+def installed(program: Path, postgres_url: str | None) -> Iterator[Installation]:
+    env = env_without_settings()
     with ExitStack() as stack:
         # Beside the build, because /tmp is often in memory, where a sync costs nothing.
         target = Path(__file__).parents[2] / "target"
