@@ -1,0 +1,1 @@
+"""Input past each limit, from clients and from servers."""
