@@ -22,7 +22,7 @@ pub enum ProxyFailure {
     )]
     WantsCredentials,
     #[error(
-        "refused the gateway's user and password (407). The gateway's operator should check them \
+        "refused the gateway's user and password. The gateway's operator should check them \
          in the proxy's URL, and that the proxy takes Basic authentication."
     )]
     RefusedCredentials,
@@ -57,7 +57,8 @@ pub(crate) async fn open_tunnel(
     match ask(socket, hop, target).await.map_err(ProxyFailure::NoTunnel)? {
         200..=299 => Ok(()),
         403 => Err(ProxyFailure::Forbidden { by_name: hop.by_name }),
-        407 if hop.credentials.is_some() => Err(ProxyFailure::RefusedCredentials),
+        // Tinyproxy answers a wrong password with 401.
+        401 | 407 if hop.credentials.is_some() => Err(ProxyFailure::RefusedCredentials),
         407 => Err(ProxyFailure::WantsCredentials),
         status => Err(ProxyFailure::Status(status)),
     }

@@ -156,6 +156,7 @@ async fn a_refusal_is_explained_and_not_repeated() {
     for (user, by_name, reply, cause) in [
         ("", false, "HTTP/1.1 407 Who\r\n\r\n", "wants a user and password"),
         ("me:hunter2@", false, "HTTP/1.1 407 Who\r\n\r\n", "refused the gateway's user"),
+        ("me:hunter2@", false, "HTTP/1.0 401 No\r\n\r\n", "refused the gateway's user"),
         ("", false, "HTTP/1.1 403 hunter2\r\n\r\nhunter2", "--proxy-by-name"),
         ("", true, "HTTP/1.1 502 Bad\r\n\r\n", "answered 502"),
         ("", true, "SSH-2.0\r\n", "not HTTP"),
