@@ -94,8 +94,7 @@ def on_sqlite(options: argparse.Namespace, folder: Path) -> list[Verdict]:
 
 
 def past_limits(options: argparse.Namespace, folder: Path) -> list[Verdict]:
-    with staged(options.binary, folder, limits.SETTINGS) as stage:
-        return limits.try_all(stage, options.short)
+    return limits.try_all(options.binary, folder, options.short)
 
 
 Part = Callable[[argparse.Namespace, Path], list[Verdict]]

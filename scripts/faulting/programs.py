@@ -61,6 +61,9 @@ class Node(Program):
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(re.findall(rf"{figure}:\s*(\d+)", status)[0]) / 1024
 
+    def forget_peak(self) -> None:
+        Path(f"/proc/{self.process.pid}/clear_refs").write_text("5")
+
     def terminate(self) -> None:
         self.process.send_signal(signal.SIGTERM)
         if status := self.process.wait(PATIENCE_S):

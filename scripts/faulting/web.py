@@ -46,7 +46,7 @@ class Reply:
     def code(self) -> str:
         """Toolgate's stable code, or else the status of a failure. Empty for a success."""
         if error := self.message.get("error"):
-            return str(error.get("data", error).get("code"))
+            return error if isinstance(error, str) else str(error.get("data", error).get("code"))
         if self.message.get("result", {}).get("isError"):
             return self.text.rpartition("(code: ")[2].rstrip(")")
         if self.status >= 300:

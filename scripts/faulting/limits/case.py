@@ -14,10 +14,6 @@ from ..mock.tools import MIB, MODERN, READ, Json
 from ..stage import Stage, new_agent
 from ..web import ANSWER_WAIT_S, TEAM, Api, Connection, Reply
 
-CAP_MIB = 384
-# A team may buffer 512 MiB, and a buffer that grows reserves up to twice what it holds.
-CROWD_CAP_MIB = 1536
-
 
 @dataclass(frozen=True)
 class Target:
@@ -69,16 +65,18 @@ class Target:
             return read_reply(connection)
 
 
+# Gives the code of the refusal.
+Send = Callable[[Target], str]
+
+
 @dataclass(frozen=True)
 class Case:
     name: str
-    send: Callable[[Target], str]
-    """Gives the code of the refusal."""
+    send: Send
     codes: str
     """Those that are right, with spaces between them."""
     wait_s: float = 0
     """If the limit is a time."""
-    cap_mib: int = CAP_MIB
     is_long: bool = False
 
 

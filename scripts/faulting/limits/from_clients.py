@@ -1,17 +1,16 @@
-"""What an agent, an API client or a stranger can send."""
+"""Heads, bodies and messages that a client can send."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import chain, repeat
 
-from ..mock.tools import HELD, LEGACY, MIB, Json
+from ..mock.tools import HELD, LEGACY, MIB
 from ..stage import STATELESS
 from ..web import NO_ANSWER, TEAM, json_headers
-from .case import Case, Target, endless_chunks, params
+from .case import Case, Send, Target, endless_chunks, params
 
-Send = Callable[[Target], str]
 OPEN_HEAD = b"POST /mcp HTTP/1.1\r\nX-Filler: "
-SERVERS, AGENTS = f"{TEAM}/servers", f"{TEAM}/agents"
+AGENTS = f"{TEAM}/agents"
 
 
 def raw(pieces: Iterable[bytes], pause_s: float = 0) -> Send:
@@ -59,6 +58,12 @@ def subscriptions(target: Target) -> str:
     return target.client().request("subscriptions/listen", {"notifications": wanted}).code
 
 
+def long_uri(target: Target) -> str:
+    client = target.client(LEGACY)
+    client.open_session()
+    return client.request("resources/subscribe", {"uri": "notes://".ljust(4097, "x")}).code
+
+
 def large_approval(target: Target) -> str:
     return target.call(STATELESS, HELD, text="x" * 4 * MIB).code
 
@@ -79,26 +84,9 @@ def refused_upload(target: Target) -> str:
     return ""
 
 
-def api(path: str, body: Json) -> Send:
-    return lambda target: target.api.send("POST", path, body).code
-
-
-def server_with(**fields: object) -> Send:
-    def send(target: Target) -> str:
-        server = {"slug": "more", "url": target.stage.upstream_url(STATELESS)}
-        return api(SERVERS, server | fields)(target)
-
-    return send
-
-
-def long_url(target: Target) -> str:
-    return server_with(url=target.stage.upstream_url("x" * 8192))(target)
-
-
 def cases() -> list[Case]:
     too_large, slow, cut_off = "request_too_large", "slow_request", f"http_431 {NO_ANSWER}"
     filler, drip, configuration = b"x" * 2**16, repeat(b" "), f"{TEAM}/configuration"
-    headers = {f"X-{number}": "v" for number in range(257)}
     return [
         Case("head over 64 KiB", raw([OPEN_HEAD + filler + b"\r\n\r\n"]), "http_431"),
         Case("endless head", raw(chain([OPEN_HEAD], repeat(filler))), cut_off),
@@ -110,21 +98,13 @@ def cases() -> list[Case]:
         Case("65,537 keys", post("/mcp", many_keys()), "invalid_request"),
         Case("batch of 65", batch, "invalid_request"),
         Case("257 subscriptions", subscriptions, "invalid_params"),
+        Case("URI of 4,097 bytes", long_uri, "invalid_params"),
         Case("held call over 4 MiB", large_approval, "too_large_to_hold"),
         Case("101 held calls", many_approvals, "too_many_approvals"),
         Case("API body over 1 MiB", post(AGENTS, b" " * MIB + b"{}"), too_large),
         Case("endless API body", upload(AGENTS, None, endless_chunks()), too_large),
         Case("deep API body", post(AGENTS, b'{"attach":' + b'{"a":' * 10**5), "bad_json bad_field"),
         Case("endless configuration", upload(configuration, None, endless_chunks()), too_large),
-        Case("slug of 33 characters", server_with(slug="x" * 33), "bad_slug"),
-        Case("URL over 8 KiB", long_url, "bad_url"),
-        Case("257 headers of a server", server_with(headers=headers), "too_many"),
-        Case("name of 65 characters", api(AGENTS, {"name": "x" * 65}), "bad_name"),
-        Case(
-            "secret over 32 KiB",
-            api(f"{TEAM}/secrets", {"name": "large", "value": "x" * (2**15 + 1)}),
-            "bad_value",
-        ),
         Case("endless request without a key", refused_upload, NO_ANSWER, wait_s=5, is_long=True),
         Case("silent connection", raw([]), NO_ANSWER, wait_s=75, is_long=True),
         Case("trickled head", raw(chain([OPEN_HEAD], drip), 1), NO_ANSWER, wait_s=75, is_long=True),

@@ -1,13 +1,15 @@
 """What a server can send."""
 
+import time
+
 from ..mock.tools import LEGACY
 from ..stage import STATEFUL, STATELESS, STDIO
 from ..web import TEAM
-from .case import Case, Target, params
-from .from_clients import Send
+from .case import Case, Send, Target, params, read_reply
 
 # Servers with a short time-out.
 HASTY, HASTY_STDIO, TIMEOUT_S = "hasty", "hasty_stdio", 1
+MODERN_ONLY = "modern"
 
 
 def reply(excess: str, server: str = STATELESS) -> Send:
@@ -26,7 +28,19 @@ def flood(excess: str, server: str) -> Send:
 
 
 def endless_rounds(target: Target) -> str:
-    return target.client(LEGACY).request("tools/call", params(STATELESS, excess="rounds")).code
+    return target.client(LEGACY).request("tools/call", params(MODERN_ONLY, excess="rounds")).code
+
+
+def unread_notices(target: Target) -> str:
+    """The server talks without end, to a client that does not listen."""
+    client = target.client(LEGACY)
+    client.open_session()
+    client.request("logging/setLevel", {"level": "debug"})
+    headers, body = client.prepare("tools/call", params(HASTY, excess="endless-notices"))
+    with target.connect() as connection:
+        connection.sendall(target.head("/mcp", headers, len(body)) + body)
+        time.sleep(2 * TIMEOUT_S)
+        return read_reply(connection).code
 
 
 def listing(path: str) -> Send:
@@ -50,6 +64,7 @@ def cases() -> list[Case]:
         Case("endless redirects", reply("redirects"), "server_rejected"),
         Case("trickled reply", reply("trickled", HASTY), "timeout", TIMEOUT_S),
         Case("endless notifications", reply("endless-notices", HASTY), "timeout", TIMEOUT_S),
+        Case("notifications that nobody reads", unread_notices, "timeout", 2, is_long=True),
         Case("endless standard error", flood("endless-error", HASTY_STDIO), "timeout", TIMEOUT_S),
         Case("endless rounds of input", endless_rounds, "too_many_rounds", 4, is_long=True),
         Case("10,001 tools", listing("many-tools"), "too_large"),
