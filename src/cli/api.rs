@@ -116,8 +116,15 @@ impl Api {
         Ok(Self::new(url, "", token, FROM_LOGIN.into(), true)?.outside_teams())
     }
 
-    pub fn as_operator(url: &str, team: &str, token: &Secret) -> Result<Self> {
-        Self::new(url, team, token, "the data directory".into(), false)
+    /// Only for the socket that this very process listens on, so nobody else can be at the other
+    /// end. Its certificate is seldom for the address that reaches it from here.
+    pub fn of_own_listener(url: &str, team: &str, token: &Secret) -> Result<Self> {
+        let (base, token_source) = (Url::parse(url)?, "the data directory".to_owned());
+        let headers =
+            HeaderMap::from_iter([(header::AUTHORIZATION, bearer(token, &token_source)?)]);
+        let builder = client_for(&base, false).default_headers(headers);
+        let http = builder.tls_danger_accept_invalid_certs(true).build()?;
+        Ok(Self { http, base, team: Some(team.to_owned()), token_source })
     }
 
     fn new(url: &str, team: &str, token: &Secret, source: String, may_proxy: bool) -> Result<Self> {
@@ -283,7 +290,11 @@ impl Api {
 
     fn unreachable(&self, error: reqwest::Error) -> anyhow::Error {
         let place = self.base.origin().ascii_serialization();
-        let (code, what, advice) = if error.is_connect() {
+        let (code, what, advice) = if format!("{error:?}").contains("InvalidCertificate") {
+            let advice = "Use the name in its certificate as TOOLGATE_URL. For a private CA, set \
+                          SSL_CERT_FILE to that CA's certificate.";
+            ("gateway_untrusted", "Could not verify", advice)
+        } else if error.is_connect() {
             let advice = "Start it with `toolgate serve`, or set TOOLGATE_URL to where it runs.";
             ("gateway_unreachable", "Could not reach", advice)
         } else {

@@ -20,8 +20,13 @@ const AGENT: &str = "demo";
 const SUBCOMMAND: &str = "demo-notes";
 
 /// Safe to repeat: notes, choices and earlier keys stay, and a new key is printed.
-pub async fn set_up(base_url: &str, operator_token: &Secret, data_dir: &Path) -> Result<()> {
-    let api = Api::as_operator(base_url, DEFAULT_TEAM, operator_token)?;
+pub async fn set_up(
+    own_url: &str,
+    base_url: &str,
+    operator_token: &Secret,
+    data_dir: &Path,
+) -> Result<()> {
+    let api = Api::of_own_listener(own_url, DEFAULT_TEAM, operator_token)?;
     add_server(&api).await.context("Could not set up the demo's notes server")?;
     let created = add_agent(&api).await.context("Could not set up the demo's agent")?;
     let key = created["key"].as_str().context("The API sent no key")?;

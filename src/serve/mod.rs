@@ -1,9 +1,12 @@
 //! `toolgate serve`: wires the planes together and runs them.
 
+mod capacity;
+mod draining;
 mod logging;
 mod metrics;
 mod options;
 mod outbound;
+mod tls;
 
 pub use logging::report_misuse;
 pub use options::Options;
@@ -11,32 +14,30 @@ pub use outbound::{Outbound, OutboundOptions};
 
 use crate::{cli, demo};
 use anyhow::{Context, Result, anyhow};
+use draining::StopSignals;
 use futures_util::future::OptionFuture;
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::{
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    path::Path,
     sync::Arc,
 };
 use tokio::{
     net::{TcpListener, TcpSocket},
     signal::unix::{Signal, SignalKind, signal},
 };
-use toolgate_control::{Config, Control};
+use toolgate_control::{Config, Control, source};
 use toolgate_egress::Rules;
-use toolgate_listener::{Front, Workers};
+use toolgate_listener::{Front, SourceOf, Workers};
 use toolgate_proxy::{Gate, Gateway, Parts};
 use toolgate_sandbox::Launcher;
 use toolgate_telemetry::Exporter;
 use toolgate_upstream::Node;
 
 const BACKLOG: u32 = 8192;
-/// The most that macOS grants when its hard limit is unlimited.
-const PORTABLE_FILE_LIMIT: u64 = 10_240;
 
 pub async fn run(options: Options) -> Result<()> {
-    raise_file_limit();
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    capacity::raise_file_limit();
+    let (mut stop_signals, tls) = (StopSignals::listen()?, options.tls.load()?);
     let status_requests = signal(SignalKind::user_defined1())?;
     let (public, database_url) = (options.public_base_url()?, options.database_url()?);
     let data_dir =
@@ -48,7 +49,7 @@ pub async fn run(options: Options) -> Result<()> {
         )
     })?;
     let address = listener.local_addr()?;
-    let own_url = format!("http://{}", reachable(address));
+    let own_url = tls::own_url(reachable(address), tls.as_deref(), public.as_ref());
     let public_base_url =
         public.as_ref().map_or(&*own_url, |url| url.as_str().trim_end_matches('/')).to_owned();
 
@@ -66,7 +67,7 @@ pub async fn run(options: Options) -> Result<()> {
     };
     let control = Control::open(config).await?;
     let traces = Exporter::start(|| outbound.egress(Rules::for_operator(address)));
-    let launcher = outbound.extend(Launcher::new(&data_dir)?);
+    let launcher = outbound.extend(Launcher::hiding(&data_dir, options.tls.key_file())?);
     let node = Node::new(egress, launcher, options.link_limits(), control.accounts());
     let gateway = Gateway::new(Parts {
         node,
@@ -78,46 +79,50 @@ pub async fn run(options: Options) -> Result<()> {
         sealer: control.sealer("data plane"),
         access_tokens: control.access_tokens(),
         tracer: traces.as_ref().map(Exporter::tracer),
-        public_base_url,
+        public_base_url: public_base_url.clone(),
+        load_limits: options.capacity.load(),
     });
     let api = control.start(gateway.clone(), &options.trusted_proxy, demo::sample_server()).await?;
     let api = api.merge(metrics::router(&control, &gateway, &data_dir)?);
     let gate = Gate::new(address, public).with_client_origins(options.allow_origin.clone());
-    let front = Front::new(gateway.clone(), gate, toolgate_console::around(api));
-    let workers = Workers::start(options.workers(), front)?;
+    // Only the public name is sure to be in the certificate.
+    let demo_url = if tls.is_some() { &public_base_url } else { &own_url };
+    let workers = Workers::start(options.workers(), front(&options, &gateway, gate, api), tls)?;
     announce(&control, &own_url).await?;
 
-    let set_up = async {
-        match options.demo {
-            true => demo::set_up(&own_url, &control.operator_token(), &data_dir).await,
-            false => Ok(()),
-        }
-    };
+    let set_up = set_up_demo(&options, address, demo_url, &control, &data_dir);
     let ended = tokio::select! {
         Err(error) = set_up => Err(error.context("the demo could not be set up")),
         () = workers.accept(&listener) => Ok(()),
         () = gateway.tend() => Ok(()),
         () = log_status(status_requests, &workers) => Ok(()),
         () = workers.release_memory_when_idle() => Ok(()),
-        _ = terminate.recv() => Ok(()),
-        _ = interrupt.recv() => Ok(()),
+        () = stop_signals.next() => Ok(()),
     };
-    drop(listener);
-    gateway.begin_closing();
-    control.begin_closing();
-    tokio::select! {
-        () = finish_work(&workers, &control) => {}
-        _ = terminate.recv() => {}
-        _ = interrupt.recv() => {}
-    }
+    options.draining.run(listener, &mut stop_signals, &workers, &gateway, &control).await;
     workers.stop().await;
     tokio::join!(control.close(), OptionFuture::from(traces.map(Exporter::flush)));
     ended
 }
 
-async fn finish_work(workers: &Workers, control: &Control) {
-    workers.drain().await;
-    control.finish_refreshes().await;
+fn front(options: &Options, gateway: &Arc<Gateway>, gate: Gate, api: axum::Router) -> Arc<Front> {
+    let (api, proxies) = (toolgate_console::around(api), options.trusted_proxy.clone());
+    let source_of: SourceOf = Box::new(move |peer, headers| source(peer, headers, &proxies));
+    Front::new(gateway.clone(), gate, api, options.capacity.connections(), source_of)
+}
+
+async fn set_up_demo(
+    options: &Options,
+    address: SocketAddr,
+    shown_url: &str,
+    control: &Control,
+    data_dir: &Path,
+) -> Result<()> {
+    if !options.demo {
+        return Ok(());
+    }
+    let own_url = format!("{}://{}", options.tls.scheme(), reachable(address));
+    demo::set_up(&own_url, shown_url, &control.operator_token(), data_dir).await
 }
 
 async fn announce(control: &Control, own_url: &str) -> Result<()> {
@@ -160,13 +165,4 @@ fn reachable(mut address: SocketAddr) -> SocketAddr {
         });
     }
     address
-}
-
-/// Each call in flight holds two sockets, and the usual soft limit is 256 or 1,024.
-fn raise_file_limit() {
-    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
-    let wanted = maximum.unwrap_or(PORTABLE_FILE_LIMIT);
-    if current.is_some_and(|current| current < wanted) {
-        let _ = setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum });
-    }
 }

@@ -1,5 +1,6 @@
 //! The flags of `toolgate serve`.
 
+use super::{capacity::Capacity, draining::Draining, tls::TlsFiles};
 use anyhow::{Result, bail};
 use clap::{Args, builder::BoolishValueParser};
 use std::{
@@ -60,6 +61,12 @@ pub struct Options {
     /// Also set up a notes server and an agent to try
     #[arg(long, env = "TOOLGATE_DEMO", value_parser = BoolishValueParser::new())]
     pub demo: bool,
+    #[command(flatten)]
+    pub tls: TlsFiles,
+    #[command(flatten)]
+    pub capacity: Capacity,
+    #[command(flatten)]
+    pub draining: Draining,
 }
 
 /// As a browser sends it.
@@ -84,7 +91,11 @@ impl Options {
 
     pub fn link_limits(&self) -> LinkLimits {
         let idle_time = Duration::from_secs(self.idle_timeout.get());
-        LinkLimits { most_processes: self.max_stdio_processes.get(), idle_time }
+        LinkLimits {
+            most_processes: self.max_stdio_processes.get(),
+            idle_time,
+            buffer_bytes: self.capacity.buffer_bytes(),
+        }
     }
 
     pub fn public_base_url(&self) -> Result<Option<Url>> {
@@ -106,7 +117,7 @@ impl Options {
     pub fn oauth_addresses(&self, port: u16) -> Result<OAuthAddresses> {
         let redirect_base_url = match self.public_base_url()? {
             Some(url) => url.as_str().trim_end_matches('/').to_owned(),
-            None => format!("http://localhost:{port}"),
+            None => format!("{}://localhost:{port}", self.tls.scheme()),
         };
         Ok(OAuthAddresses { redirect_base_url, client_metadata_url: self.client_metadata_url()? })
     }

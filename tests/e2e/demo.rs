@@ -6,13 +6,13 @@ use tokio::process::Command;
 use toolgate_testkit::{Client, LEGACY, MODERN, eventually};
 
 /// The one paragraph of the demo's output that holds `text`.
-async fn printed(world: &World, text: &str) -> String {
+pub async fn printed(world: &World, text: &str) -> String {
     let complete = || Some(world.output()).filter(|output| output.contains(" calls list\n"));
     let output = eventually("the demo's output", || async { complete() }).await;
     output.split("\n\n").find(|paragraph| paragraph.contains(text)).unwrap().to_owned()
 }
 
-async fn paste(command: &str) -> String {
+pub async fn paste(command: &str) -> String {
     let mut shell = Command::new("sh");
     shell.args(["-c", command]).env_remove("TOOLGATE_TOKEN");
     run(shell, "").await.ok()

@@ -36,6 +36,7 @@ mod sandbox;
 mod scrubbing;
 mod sdk;
 mod semantic;
+mod serving;
 mod sign_in;
 mod sso;
 mod tls;

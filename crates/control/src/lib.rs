@@ -36,4 +36,4 @@ pub use credentials::{credentials_of, masked_command};
 pub use data_dir::{OPERATOR_TOKEN_FILE, OpenError};
 pub use import::preview_entry;
 pub use sign_in::OAuthAddresses;
-pub use source::TrustedProxy;
+pub use source::{TrustedProxy, source};

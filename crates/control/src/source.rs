@@ -23,7 +23,7 @@ impl FromStr for TrustedProxy {
 }
 
 /// Each proxy appends its own peer. What stands before the first stranger, the stranger wrote.
-pub(crate) fn source(peer: IpAddr, headers: &HeaderMap, proxies: &[TrustedProxy]) -> IpAddr {
+pub fn source(peer: IpAddr, headers: &HeaderMap, proxies: &[TrustedProxy]) -> IpAddr {
     let lines = headers.get_all("x-forwarded-for").into_iter().rev();
     let mut hops = lines.flat_map(|line| line.as_bytes().rsplit(|byte| *byte == b','));
     let mut source = peer.to_canonical();

@@ -1,29 +1,34 @@
 //! The threads that serve connections. Each has its own runtime, so a call stays on one core.
 
-use crate::Front;
-use hyper::{server::conn::http1, service::service_fn};
-use hyper_util::rt::{TokioIo, TokioTimer};
-use std::{convert::Infallible, io, net::SocketAddr, sync::Arc, thread, time::Duration};
+use crate::{
+    Front, Tls, connection::Connection, connections::DRAIN_PERIOD, door, front::Hindrance,
+};
+use std::{
+    io,
+    net::SocketAddr,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    thread,
+    time::Duration,
+};
 use tokio::{
     net::{TcpListener, TcpStream},
     runtime::{Builder, Handle},
-    sync::{Semaphore, oneshot, watch},
+    sync::oneshot,
+    task::JoinHandle,
     time::{sleep, timeout},
 };
 
-const MOST_CONNECTIONS: usize = 50_000;
-/// For a request's head, and so for an idle connection. Load balancers give up after 60 s, and
-/// they must be the ones to close.
-const HEAD_TIME: Duration = Duration::from_secs(75);
-const MOST_HEAD_BYTES: usize = 64 << 10;
-const DRAIN_TIME: Duration = Duration::from_secs(25);
 const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(50);
 
 pub struct Workers {
     front: Arc<Front>,
+    tls: Option<Arc<Tls>>,
     workers: Vec<Worker>,
-    /// Each connection holds a receiver.
-    draining: watch::Sender<bool>,
+    turn: AtomicUsize,
+    sweeper: JoinHandle<()>,
 }
 
 struct Worker {
@@ -33,34 +38,50 @@ struct Worker {
 }
 
 impl Workers {
-    pub fn start(count: usize, front: Arc<Front>) -> io::Result<Self> {
+    pub fn start(count: usize, front: Arc<Front>, tls: Option<Arc<Tls>>) -> io::Result<Self> {
         let workers = (0..count).map(|_| Worker::start()).collect::<io::Result<_>>()?;
-        Ok(Self { front, workers, draining: watch::Sender::new(false) })
+        let connections = front.connections.clone();
+        let sweeper = tokio::spawn(async move { connections.sweep().await });
+        Ok(Self { front, tls, workers, turn: AtomicUsize::new(0), sweeper })
     }
 
     /// Deals connections out in turn, for as long as it is polled.
     pub async fn accept(&self, listener: &TcpListener) {
-        let places = Arc::new(Semaphore::new(MOST_CONNECTIONS));
-        for worker in self.workers.iter().cycle() {
-            let accepted =
-                listener.accept().await.and_then(|(stream, peer)| Ok((stream.into_std()?, peer)));
-            let (stream, peer) = match accepted {
-                Ok(accepted) => accepted,
+        let (connections, mut is_failing) = (&self.front.connections, false);
+        loop {
+            // Before accepting, so that no connection is lost when this future is dropped.
+            if connections.is_full() {
+                connections.make_room().await;
+            }
+            match listener.accept().await.and_then(|(stream, peer)| Ok((stream.into_std()?, peer)))
+            {
+                Ok((stream, peer)) => {
+                    is_failing = false;
+                    self.deal(stream, peer);
+                }
+                Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
+                // Most likely descriptors have run out, and idle connections hold some.
                 Err(error) => {
-                    tracing::warn!("can't accept a connection: {error}");
+                    if !std::mem::replace(&mut is_failing, true) {
+                        tracing::warn!("can't accept a connection: {error}");
+                    }
+                    connections.make_room().await;
                     sleep(PAUSE_AFTER_ERROR).await;
-                    continue;
                 }
-            };
-            let Ok(place) = places.clone().try_acquire_owned() else { continue };
-            let (front, draining) = (self.front.clone(), self.draining.subscribe());
-            worker.runtime.spawn(async move {
-                if let Ok(stream) = TcpStream::from_std(stream) {
-                    serve(stream, peer, &front, draining).await;
-                }
-                drop(place);
-            });
+            }
         }
+    }
+
+    fn deal(&self, stream: std::net::TcpStream, peer: SocketAddr) {
+        let (front, tls) = (self.front.clone(), self.tls.clone());
+        let hindrance = front.connections.is_full().then_some(Hindrance::NoRoom);
+        let connection = Connection { entry: front.connections.enter(), peer, front, hindrance };
+        let worker = &self.workers[self.turn.fetch_add(1, Relaxed) % self.workers.len()];
+        worker.runtime.spawn(async move {
+            if let Ok(stream) = TcpStream::from_std(stream) {
+                connection.serve(stream, tls).await;
+            }
+        });
     }
 
     /// Runs for as long as it is polled.
@@ -72,14 +93,28 @@ impl Workers {
         self.workers.iter().map(|worker| worker.runtime.metrics().num_alive_tasks()).sum()
     }
 
-    /// Lets the requests in flight finish, and closes each connection after its last.
+    /// From now on, each reply closes its connection.
+    pub fn begin_closing(&self) {
+        self.front.connections.begin_closing();
+    }
+
+    /// Takes no more connections, but for those that are already waiting.
+    pub async fn close(&self, listener: TcpListener) {
+        let _ = door::close(listener, |stream, peer| self.deal(stream, peer)).await;
+    }
+
+    /// Resolves when every connection has closed and every call has ended, even without a client.
     pub async fn drain(&self) {
-        self.draining.send_replace(true);
-        let _ = timeout(DRAIN_TIME, self.draining.closed()).await;
+        self.front.connections.drain().await;
+        while self.front.gateway.load().calls() > 0 {
+            self.front.gateway.end_parked_calls();
+            sleep(DRAIN_PERIOD).await;
+        }
     }
 
     /// Calls that are still running write their records as they are dropped.
     pub async fn stop(self) {
+        self.sweeper.abort();
         for Worker { stop, thread, .. } in self.workers {
             drop(stop);
             let _ = tokio::task::spawn_blocking(|| thread.join()).await;
@@ -100,25 +135,4 @@ impl Worker {
         })?;
         Ok(Self { runtime: handle, stop, thread })
     }
-}
-
-async fn serve(
-    stream: TcpStream,
-    peer: SocketAddr,
-    front: &Front,
-    mut draining: watch::Receiver<bool>,
-) {
-    let _open = toolgate_telemetry::CONNECTIONS.hold();
-    let _ = stream.set_nodelay(true);
-    let service =
-        service_fn(|request| async move { Ok::<_, Infallible>(front.handle(request, peer).await) });
-    let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEAD_TIME).max_header_size(MOST_HEAD_BYTES);
-    let mut connection = std::pin::pin!(http.serve_connection(TokioIo::new(stream), service));
-    tokio::select! {
-        biased;
-        _ = &mut connection => return,
-        _ = draining.changed() => connection.as_mut().graceful_shutdown(),
-    }
-    let _ = connection.await;
 }

@@ -5,10 +5,12 @@ use std::sync::{
     Arc,
     atomic::{AtomicUsize, Ordering::Relaxed},
 };
-use toolgate_model::limits::MIB;
+use toolgate_model::limits::{MIB, is_within_share};
 
 /// Smaller buffers are not counted: the limits on connections and calls bound them.
 const UNCOUNTED_BYTES: usize = 32 << 10;
+/// How far a buffer grows ahead of the bytes that have come, whatever length was announced.
+const GROWTH: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Overflow {
@@ -58,7 +60,8 @@ impl Share {
 
     fn take(&self, bytes: usize) -> Result<(), Overflow> {
         let (team, node) = &*self.0;
-        if !team.take(bytes) {
+        let free = node.limit - node.used.load(Relaxed);
+        if !is_within_share(team.used.load(Relaxed), free) || !team.take(bytes) {
             return Err(Overflow::OverBudget);
         }
         if !node.take(bytes) {
@@ -78,17 +81,29 @@ pub struct Buffer {
     limit: usize,
     share: Share,
     counted: usize,
+    announced: usize,
 }
 
 impl Buffer {
     pub fn new(share: &Share, limit: usize) -> Self {
-        Self { whole: Bytes::new(), bytes: Vec::new(), limit, share: share.clone(), counted: 0 }
+        let (whole, bytes) = Default::default();
+        Self { whole, bytes, limit, share: share.clone(), counted: 0, announced: 0 }
     }
 
-    /// Makes room for a message of `total` bytes.
-    pub fn reserve(&mut self, total: usize) -> Result<(), Overflow> {
-        if total > self.limit {
+    /// Takes note of the length that the sender announces. That costs nothing until bytes come.
+    pub fn announce(&mut self, total: usize) -> Result<(), Overflow> {
+        self.announced = total;
+        if total > self.limit { Err(Overflow::TooLarge(self.limit)) } else { Ok(()) }
+    }
+
+    fn reserve(&mut self, needed: usize) -> Result<(), Overflow> {
+        if needed > self.limit {
             return Err(Overflow::TooLarge(self.limit));
+        }
+        // Steps that end on the announced length copy the least.
+        let mut total = self.announced.max(needed);
+        while total / GROWTH >= needed.max(1) {
+            total /= GROWTH;
         }
         if total > self.counted.max(UNCOUNTED_BYTES) {
             self.share.take(total - self.counted)?;
@@ -162,6 +177,18 @@ mod tests {
         assert_eq!(fill(&other, 2 * MIB), Err(Overflow::OverBudget));
         drop(held);
         assert_eq!(fill(&other, 2 * MIB).unwrap().len(), 2 * MIB);
+    }
+
+    #[test]
+    fn an_announced_length_takes_neither_memory_nor_budget_ahead_of_its_bytes() {
+        let node = Arc::new(Budget::new(64 * MIB));
+        let mut buffer = Buffer::new(&Share::new(node.clone(), 32 * MIB), 16 * MIB);
+        buffer.announce(16 * MIB).unwrap();
+        for piece in 1..=4096 {
+            buffer.push(vec![0; 4096].into()).unwrap();
+            assert!(buffer.bytes.capacity().max(node.used.load(Relaxed)) <= piece * 4096 * GROWTH);
+        }
+        assert_eq!((buffer.bytes.capacity(), node.used.load(Relaxed)), (16 * MIB, 16 * MIB));
     }
 
     #[test]

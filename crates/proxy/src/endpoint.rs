@@ -2,12 +2,15 @@
 
 use crate::{
     Gateway, dispatch,
+    load::Work,
     problem::Problem,
     response::{Body, Turn},
     session::Session,
     stream,
     visit::{Visit, unauthorized},
 };
+use bytes::Bytes;
+use futures_util::future::poll_immediate;
 use http::{HeaderMap, Method, Request, Response, StatusCode, header, request::Parts};
 use http_body_util::BodyExt;
 use hyper::body::{Body as _, Incoming};
@@ -34,12 +37,7 @@ impl Gateway {
             Ok(response) => return response,
             Err(problem) => problem,
         };
-        // Closing with the request unread would reset the connection, and the answer would be lost.
-        if !body.is_end_stream() {
-            tokio::spawn(timeout(DISCARD_TIME, async move {
-                while let Some(Ok(_)) = body.frame().await {}
-            }));
-        }
+        discard(body);
         let mut response = Response::from(problem);
         if response.status() == StatusCode::UNAUTHORIZED
             && let Ok(challenge) = self.challenge(&head).try_into()
@@ -82,13 +80,31 @@ impl Gateway {
             return manage_session(visit, head).map(Into::into);
         }
         check_media_types(&head.headers)?;
-        let read = timeout(UPLOAD_TIME, read_body(body, &visit.agent.share, REQUEST_BYTES)).await;
-        let bytes = read.map_err(|_| slow_upload())?.map_err(unread)?;
+        let bytes = receive(&visit, body).await?;
         if visit.is_outdated() {
             visit = Box::pin(visit.again()).await?;
         }
         dispatch::post(visit, &head.headers, bytes).await
     }
+}
+
+/// For a refused request. Closing with it unread would reset the connection, and lose the answer.
+pub fn discard(mut body: Incoming) {
+    if !body.is_end_stream() {
+        tokio::spawn(timeout(DISCARD_TIME, async move {
+            while let Some(Ok(_)) = body.frame().await {}
+        }));
+    }
+}
+
+/// Most bodies come with their head, and need neither a place nor a timer.
+async fn receive(visit: &Visit, body: &mut Incoming) -> Result<Bytes, Problem> {
+    let mut reading = std::pin::pin!(read_body(body, &visit.agent.share, REQUEST_BYTES));
+    if let Some(read) = poll_immediate(&mut reading).await {
+        return read.map_err(unread);
+    }
+    let _place = visit.agent.load.take(Work::Upload)?;
+    timeout(UPLOAD_TIME, reading).await.map_err(|_| slow_upload())?.map_err(unread)
 }
 
 /// Legacy clients open their session's stream with GET, and end the session with DELETE.
@@ -105,7 +121,7 @@ fn manage_session(visit: Visit, head: &Parts) -> Result<Turn, Problem> {
         ));
     };
     if head.method == Method::GET {
-        return Ok(stream::of_session(visit, session));
+        return stream::of_session(visit, session);
     }
     session.end();
     Ok(Turn::Whole(StatusCode::OK, Default::default()))

@@ -1,8 +1,8 @@
 //! The data plane's state, and what the control plane may ask of it.
 
 use crate::{
-    call::Parked, keys::Keys, quota::Quotas, routes::Routes, search_turns::Searches,
-    session::Sessions, threads::Threads,
+    Load, LoadLimits, call::Parked, cut_off::CutOff, keys::Keys, quota::Quotas, routes::Routes,
+    search_turns::Searches, session::Sessions, threads::Threads,
 };
 use std::{
     sync::{
@@ -37,6 +37,7 @@ pub struct Parts {
     pub access_tokens: AccessTokens,
     pub tracer: Option<Arc<Tracer>>,
     pub public_base_url: String,
+    pub load_limits: LoadLimits,
 }
 
 pub struct Gateway {
@@ -55,6 +56,7 @@ pub struct Gateway {
     pub(crate) parked: Parked,
     pub(crate) quotas: Quotas,
     pub(crate) searches: Searches,
+    pub(crate) cut_off: CutOff,
     /// Wakes whatever outlives a change of routes or keys, to check its grant again.
     pub(crate) changed: watch::Sender<()>,
     changes: AtomicU64,
@@ -73,13 +75,14 @@ impl Gateway {
             access_tokens: parts.access_tokens,
             tracer: parts.tracer,
             public_base_url: parts.public_base_url,
-            routes: Routes::default(),
+            routes: Routes::new(Load::new(parts.load_limits)),
             keys: Keys::new(parts.keys),
             threads: Threads::new(parts.threads),
             sessions: Sessions::default(),
             parked: Parked::default(),
             quotas: Quotas::new(),
             searches: Searches::default(),
+            cut_off: CutOff::default(),
             changed: watch::Sender::new(()),
             changes: AtomicU64::new(0),
             numbers: AtomicU64::new(1),
@@ -98,6 +101,20 @@ impl Gateway {
         self.changed.send_replace(());
     }
 
+    /// For when no client can come back: calls that wait for one to answer are cancelled.
+    pub fn end_parked_calls(&self) {
+        self.parked.end_those_that_ask();
+    }
+
+    /// Each call that is still running is recorded and answered as it stands.
+    pub fn cut_off_calls(&self) {
+        self.cut_off.announce();
+    }
+
+    pub fn load(&self) -> &Load {
+        &self.routes.load
+    }
+
     /// Ends what is idle and retries what is down, for as long as it is polled.
     pub async fn tend(&self) {
         loop {
@@ -108,6 +125,7 @@ impl Gateway {
             self.sessions.tend();
             self.parked.tend();
             self.quotas.tend();
+            self.load().tend();
         }
     }
 

@@ -17,6 +17,7 @@ use toolgate_upstream::Owner;
 const MOST_CACHED: usize = 100_000;
 /// Callers without a valid key can't take more of the database than this.
 const MOST_LOOKUPS_AT_ONCE: usize = 4;
+const MOST_WAITING: usize = 4096;
 const LOOKUP_TIME: Duration = Duration::from_secs(5);
 
 pub(crate) struct Key {
@@ -35,6 +36,7 @@ pub(crate) struct Keys {
     directory: Arc<dyn KeyDirectory>,
     cache: RwLock<Cache>,
     lookups: Semaphore,
+    waiting: Semaphore,
     uses: Mutex<Vec<(Weak<Key>, KeyUse)>>,
 }
 
@@ -63,7 +65,8 @@ impl Key {
 impl Keys {
     pub fn new(directory: Arc<dyn KeyDirectory>) -> Self {
         let lookups = Semaphore::new(MOST_LOOKUPS_AT_ONCE);
-        Self { directory, cache: RwLock::default(), lookups, uses: Mutex::default() }
+        let waiting = Semaphore::new(MOST_WAITING);
+        Self { directory, cache: RwLock::default(), lookups, waiting, uses: Mutex::default() }
     }
 
     /// `None` for a key that is unknown, revoked or expired.
@@ -116,6 +119,7 @@ impl Keys {
     }
 
     async fn look_up(&self, digest: KeyDigest) -> Result<Option<Arc<Key>>, LookupFailed> {
+        let _place = self.waiting.try_acquire().map_err(|_| LookupFailed)?;
         let _turn = self.lookups.acquire().await;
         loop {
             if let Some(key) = self.cached(&digest) {

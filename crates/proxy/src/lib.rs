@@ -2,6 +2,7 @@
 
 mod batch;
 mod call;
+mod cut_off;
 mod dispatch;
 mod endpoint;
 mod gate;
@@ -9,6 +10,7 @@ mod gateway;
 mod inbound;
 mod keys;
 mod lists;
+mod load;
 mod metrics;
 mod problem;
 mod quota;
@@ -24,6 +26,8 @@ mod tester;
 mod threads;
 mod visit;
 
+pub use endpoint::discard;
 pub use gate::Gate;
 pub use gateway::{Gateway, Parts};
+pub use load::{Load, LoadLimits};
 pub use response::Body;

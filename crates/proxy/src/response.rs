@@ -101,6 +101,9 @@ impl From<Turn> for Response<Body> {
         let mut response = Response::new(Body { current: rope.into(), stream });
         *response.status_mut() = status;
         let headers = response.headers_mut();
+        if matches!(status, StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE) {
+            headers.insert(header::RETRY_AFTER, HeaderValue::from_static("1"));
+        }
         if streams {
             headers
                 .insert(header::CONTENT_TYPE, HeaderValue::from_static(mcp_header::EVENT_STREAM));
@@ -128,7 +131,6 @@ impl From<Problem> for Response<Body> {
         let hint = match response.status() {
             StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer realm=\"toolgate\""),
             StatusCode::METHOD_NOT_ALLOWED => (header::ALLOW, "POST"),
-            StatusCode::SERVICE_UNAVAILABLE => (header::RETRY_AFTER, "1"),
             _ => return response,
         };
         response.headers_mut().insert(hint.0, HeaderValue::from_static(hint.1));

@@ -1,6 +1,9 @@
 //! The routing table: immutable, and swapped whole when the control plane changes something.
 
-use crate::served::{Served, ServerRoute};
+use crate::{
+    load::{Load, TeamLoad},
+    served::{Served, ServerRoute},
+};
 use arc_swap::ArcSwap;
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
@@ -10,8 +13,8 @@ use toolgate_model::{AgentId, AgentSpec, Attachment, RouteChange, ServerId};
 use toolgate_policy::{Catalog, Granted, Grants};
 use toolgate_upstream::{Node, Upstream};
 
-#[derive(Default)]
 pub(crate) struct Routes {
+    pub load: Arc<Load>,
     table: ArcSwap<Table>,
     writing: Mutex<()>,
 }
@@ -28,9 +31,14 @@ pub(crate) struct AgentRoute {
     /// In the order of the grants' attachments.
     pub servers: Vec<Arc<ServerRoute>>,
     pub share: Share,
+    pub load: Arc<TeamLoad>,
 }
 
 impl Routes {
+    pub fn new(load: Arc<Load>) -> Self {
+        Self { load, table: ArcSwap::default(), writing: Mutex::default() }
+    }
+
     pub fn agent(&self, id: &AgentId) -> Option<Arc<AgentRoute>> {
         self.table.load().agents.get(id).cloned()
     }
@@ -83,7 +91,8 @@ impl Routes {
             }
         }
         for (id, spec) in specs {
-            let route = AgentRoute::new(node, spec, &table.servers);
+            let load = self.load.of_team(&spec.team, &spec.team_name);
+            let route = AgentRoute::new(node, spec, load, &table.servers);
             Arc::make_mut(&mut table).agents.insert(id, route);
         }
         self.table.store(table);
@@ -95,7 +104,12 @@ fn grants_of(spec: &AgentSpec, granted: Vec<Granted>) -> Grants {
 }
 
 impl AgentRoute {
-    fn new(node: &Arc<Node>, spec: AgentSpec, all: &HashMap<ServerId, Arc<Served>>) -> Arc<Self> {
+    fn new(
+        node: &Arc<Node>,
+        spec: AgentSpec,
+        load: Arc<TeamLoad>,
+        all: &HashMap<ServerId, Arc<Served>>,
+    ) -> Arc<Self> {
         let attached = spec.attachments.iter().filter_map(|attachment| {
             let (mut granted, server) =
                 all.get(&attachment.server)?.attach(node, &spec.team, attachment.clone())?;
@@ -109,7 +123,7 @@ impl AgentRoute {
         let (granted, servers) = attached.unzip();
         let grants = grants_of(&spec, granted);
         let share = node.share(&spec.team);
-        Arc::new(Self { spec, grants, servers, share })
+        Arc::new(Self { spec, grants, servers, share, load })
     }
 
     /// The agent as one thread has it. The thread's servers come last, and one whose slug the
@@ -124,6 +138,7 @@ impl AgentRoute {
         let inherited = granted.iter().cloned().zip(self.servers.iter().cloned());
         let (granted, servers): (Vec<Granted>, _) = inherited.chain(added).unzip();
         let grants = grants_of(&self.spec, granted);
-        Arc::new(Self { spec: self.spec.clone(), grants, servers, share: self.share.clone() })
+        let (share, load) = (self.share.clone(), self.load.clone());
+        Arc::new(Self { spec: self.spec.clone(), grants, servers, share, load })
     }
 }

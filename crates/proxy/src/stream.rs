@@ -2,6 +2,7 @@
 
 use crate::{
     inbound::Client,
+    load::{Place, Work},
     problem::Problem,
     response::{KEEP_ALIVE_PERIOD, Stream, StreamWriter, Turn},
     session::Session,
@@ -27,9 +28,11 @@ struct Changes {
     /// The id of a `subscriptions/listen` request.
     tag: Option<Json>,
     session: Option<Arc<Session>>,
+    _place: Place,
 }
 
-pub(crate) fn of_session(visit: Visit, session: Arc<Session>) -> Turn {
+pub(crate) fn of_session(visit: Visit, session: Arc<Session>) -> Result<Turn, Problem> {
+    let _place = visit.agent.load.take(Work::Stream)?;
     let mut state = session.state();
     let follower =
         Follower::new(visit, &Client::of_session(&session), state.subscriptions.feed.clone());
@@ -40,15 +43,15 @@ pub(crate) fn of_session(visit: Visit, session: Arc<Session>) -> Turn {
     drop(state);
     let wanted = LISTS.map(|(kind, _, method)| (kind, method)).into();
     let notices = follower.feed.connect();
-    let changes = Changes { notices, follower, wanted, tag: None, session: Some(session) };
-    Turn::Stream(Stream::spawn(|writer| async move {
+    let changes = Changes { notices, follower, wanted, tag: None, session: Some(session), _place };
+    Ok(Turn::Stream(Stream::spawn(|writer| async move {
         writer.keep_alive();
         if missed_changes {
             let offered = offered_lists(&changes.follower.visit);
             changes.announce(&writer, |kind| offered.contains(&kind)).await;
         }
         changes.write_to(&writer).await;
-    }))
+    })))
 }
 
 pub(crate) async fn set_subscribed(
@@ -108,6 +111,7 @@ pub(crate) async fn listen(
             wanted.push((kind, method));
         }
     }
+    let _place = visit.agent.load.take(Work::Stream)?;
     let follower = Follower::new(visit, &client, Feed::default());
     let notices = follower.feed.connect();
     let subscribed = join_all(uris.iter().map(|uri| async {
@@ -118,7 +122,8 @@ pub(crate) async fn listen(
     if !uris.is_empty() {
         honoured.set("resourceSubscriptions", Json::array(uris));
     }
-    let changes = Changes { follower, notices, wanted, tag: Some(id.clone()), session: None };
+    let changes =
+        Changes { follower, notices, wanted, tag: Some(id.clone()), session: None, _place };
     Ok(Turn::Stream(Stream::spawn(|writer| async move {
         let ended =
             changes.tagged(Object::default().with(translate::RESULT_TYPE, translate::COMPLETE));

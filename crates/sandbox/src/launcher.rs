@@ -28,8 +28,15 @@ pub struct Launcher {
 impl Launcher {
     /// Also closes this process's memory and environment to other processes of the same user.
     pub fn new(data_dir: &Path) -> io::Result<Self> {
+        Self::hiding(data_dir, None)
+    }
+
+    /// For a key that no `TOOLGATE_*_FILE` variable names.
+    pub fn hiding(data_dir: &Path, key_file: Option<&Path>) -> io::Result<Self> {
         os::hide_memory()?;
-        Ok(Self { host: Arc::new(Host::current(data_dir)?), in_use: Mutex::default() })
+        let mut host = Host::current(data_dir)?;
+        host.key_files.extend(key_file.map(std::path::absolute).transpose()?);
+        Ok(Self { host: Arc::new(host), in_use: Mutex::default() })
     }
 
     pub fn passing_on(mut self, outbound: Outbound) -> Self {

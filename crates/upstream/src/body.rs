@@ -59,7 +59,7 @@ pub async fn read_body(
     limit: usize,
 ) -> Result<Bytes, ReadError> {
     let mut buffer = Buffer::new(share, limit);
-    buffer.reserve(body.size_hint().lower().try_into().unwrap_or(usize::MAX))?;
+    buffer.announce(body.size_hint().lower().try_into().unwrap_or(usize::MAX))?;
     while !body.is_end_stream()
         && let Some(frame) = body.frame().await
     {

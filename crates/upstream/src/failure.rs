@@ -57,7 +57,7 @@ impl Failure {
     }
 
     /// For a failure on the way to sending, such as in a handshake.
-    pub(crate) fn before_sending(self) -> Self {
+    pub fn before_sending(self) -> Self {
         Self { may_have_run: false, ..self }
     }
 
@@ -65,6 +65,10 @@ impl Failure {
     pub fn after_sending(self) -> Self {
         let fault = if self.fault == Fault::Stale { Fault::Interrupted } else { self.fault };
         Self { may_have_run: true, fault, ..self }
+    }
+
+    pub fn stopping() -> Self {
+        Self::new(Fault::Interrupted, "the gateway was stopped before the server answered")
     }
 
     pub(crate) fn server_changed() -> Self {

@@ -12,6 +12,10 @@ use std::{
 };
 use tokio::sync::oneshot;
 use toolgate_mcp::Capabilities;
+use toolgate_model::{
+    TeamId,
+    limits::{BUFFER_BYTES, is_within_share},
+};
 
 const MOST_SESSIONS: usize = 10_000;
 /// A failure that took this long would hold up every caller that met it.
@@ -33,6 +37,13 @@ pub struct LinkLimits {
     pub most_processes: usize,
     /// After this long without use, a session or process is ended.
     pub idle_time: Duration,
+    /// For messages in transit. A team may have half.
+    pub buffer_bytes: usize,
+}
+
+impl LinkLimits {
+    pub const FOR_ONE_INSPECTION: Self =
+        Self { most_processes: 1, idle_time: Duration::MAX, buffer_bytes: BUFFER_BYTES };
 }
 
 pub(crate) struct Links {
@@ -50,8 +61,17 @@ pub(crate) enum Progress {
 type Opened = Result<Arc<Link>, Failure>;
 
 enum Slot {
-    Opening { waiters: Vec<oneshot::Sender<Opened>>, _task: OwnedTask },
+    Opening { waiters: Vec<oneshot::Sender<Opened>>, team: TeamId, _task: OwnedTask },
     Open { link: Arc<Link>, last_used: Instant },
+}
+
+impl Slot {
+    fn team(&self) -> &TeamId {
+        match self {
+            Self::Opening { team, .. } => team,
+            Self::Open { link, .. } => &link.server.user,
+        }
+    }
 }
 
 impl Links {
@@ -80,10 +100,13 @@ impl Links {
                 waiters.push(waiter);
             } else {
                 slots.remove(&key);
-                make_room(&mut slots, key.is_process, self.limits)?;
+                make_room(&mut slots, key.is_process, server)?;
                 // A task of its own, so that a slow start outlasts an impatient caller.
                 let task = OwnedTask::spawn(open(key.clone(), server.clone(), opening));
-                slots.insert(key, Slot::Opening { waiters: vec![waiter], _task: task });
+                slots.insert(
+                    key,
+                    Slot::Opening { waiters: vec![waiter], team: server.user.clone(), _task: task },
+                );
             }
             opened
         };
@@ -143,30 +166,42 @@ async fn open(key: LinkKey, server: Arc<Server>, opening: Opening) {
     waiters.into_iter().for_each(|waiter| drop(waiter.send(opened.clone())));
 }
 
-/// At the cap, a link that is closed goes, or else the one that has been idle longest.
+/// At the cap, or past the team's share of it, an idle link goes: one that is closed, or else the
+/// longest idle one of the team that has the most. No team ends those of a team that has fewer.
 fn make_room(
     slots: &mut foldhash::HashMap<LinkKey, Slot>,
     is_process: bool,
-    limits: LinkLimits,
+    server: &Server,
 ) -> Result<(), Failure> {
     let (cap, kind) = if is_process {
-        (limits.most_processes, "stdio processes")
+        (server.node.links.limits.most_processes, "stdio processes")
     } else {
         (MOST_SESSIONS, "sessions")
     };
+    if is_within_share(slots.len(), cap.saturating_sub(slots.len())) {
+        return Ok(());
+    }
     let alike = || slots.iter().filter(|(key, _)| key.is_process == is_process);
-    if slots.len() < cap || alike().count() < cap {
+    let mut held = foldhash::HashMap::<&TeamId, usize>::default();
+    alike().for_each(|(_, slot)| *held.entry(slot.team()).or_default() += 1);
+    let own = held.get(&server.user).copied().unwrap_or_default();
+    let free = cap.saturating_sub(held.values().sum());
+    if free > 0 && (is_within_share(own, free) || !server.node.has_several_teams()) {
         return Ok(());
     }
     let idle = alike().filter_map(|(key, slot)| match slot {
         Slot::Open { link, last_used } if Arc::strong_count(link) == 1 => {
-            Some((key, (!link.board.is_closed(), *last_used)))
+            let (is_open, theirs) = (!link.board.is_closed(), held[slot.team()]);
+            (!is_open || theirs > own || *slot.team() == server.user)
+                .then_some((key, (is_open, std::cmp::Reverse(theirs), *last_used)))
         }
         _ => None,
     });
     let oldest = idle.min_by_key(|(_, worth)| *worth).map(|(key, _)| key.clone());
-    let busy =
-        || Failure::new(Fault::Busy, format!("all {cap} {kind} that a node may have are in use"));
-    slots.remove(&oldest.ok_or_else(busy)?);
+    let detail = match free {
+        0 => format!("all {cap} {kind} that a node may have are in use"),
+        _ => format!("this team's share of the {cap} {kind} that a node may have is in use"),
+    };
+    slots.remove(&oldest.ok_or_else(|| Failure::new(Fault::Busy, detail))?);
     Ok(())
 }

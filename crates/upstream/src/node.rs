@@ -13,13 +13,9 @@ use toolgate_egress::{Egress, PrivateNetwork};
 use toolgate_mcp::{Budget, Share};
 use toolgate_model::{
     AccountDirectory, AllowedNetwork, ConnectionId, Forgotten, Health, Reach, ServerId, TeamId,
-    limits::MIB,
 };
 use toolgate_sandbox::Launcher;
 use toolgate_telemetry::Metrics;
-
-const NODE_BUFFER_BYTES: usize = 1024 * MIB;
-const TEAM_BUFFER_BYTES: usize = 512 * MIB;
 
 pub struct Node {
     pub suspects: Suspects,
@@ -41,7 +37,7 @@ impl Node {
         limits: LinkLimits,
         accounts: Arc<dyn AccountDirectory>,
     ) -> Arc<Self> {
-        let budget = Arc::new(Budget::new(NODE_BUFFER_BYTES));
+        let budget = Arc::new(Budget::new(limits.buffer_bytes));
         Arc::new(Self {
             suspects: Suspects::default(),
             egress,
@@ -56,8 +52,12 @@ impl Node {
     }
 
     pub fn share(&self, team: &TeamId) -> Share {
-        let new = || Share::new(self.budget.clone(), TEAM_BUFFER_BYTES);
+        let new = || Share::new(self.budget.clone(), self.links.limits.buffer_bytes / 2);
         self.shares.lock().entry(team.clone()).or_insert_with(new).clone()
+    }
+
+    pub(crate) fn has_several_teams(&self) -> bool {
+        self.shares.lock().len() > 1
     }
 
     /// From its return, nothing more is sent to what `reach` does not allow.

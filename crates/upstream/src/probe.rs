@@ -43,7 +43,7 @@ mod tests {
             Egress::new(Rules { allow_loopback: true, own_listener, private_networks: Vec::new() })
                 .into(),
             Launcher::new(&std::env::temp_dir()).unwrap(),
-            LinkLimits { most_processes: 1, idle_time: Duration::MAX },
+            LinkLimits::FOR_ONE_INSPECTION,
             Arc::new(NoAccounts),
         );
         let target = Target {

@@ -5,7 +5,7 @@ use crate::{
     serve::Outbound,
 };
 use anyhow::{Result, anyhow, bail};
-use std::{net::Ipv4Addr, sync::Arc, time::Duration};
+use std::{net::Ipv4Addr, sync::Arc};
 use toolgate_egress::{PrivateNetwork, Rules};
 use toolgate_model::{
     DialectChoice, Endpoint, Inspection, NoAccounts, Remote, Target, api::ValueInput,
@@ -35,7 +35,7 @@ pub async fn inspect(url: &str, headers: &[String], outbound: &Outbound) -> Resu
     let node = Node::new(
         Arc::new(outbound.egress(own_reach()?)),
         Launcher::new(&std::env::temp_dir())?,
-        LinkLimits { most_processes: 1, idle_time: Duration::MAX },
+        LinkLimits::FOR_ONE_INSPECTION,
         Arc::new(NoAccounts),
     );
     let inspection = node.inspect(target, DialectChoice::default());

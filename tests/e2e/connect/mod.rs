@@ -32,7 +32,7 @@ impl Piped {
         Self::start(command(world, &format!("{}/mcp", world.url), &agent.key, &[]), revision).await
     }
 
-    async fn start(mut command: Command, revision: &str) -> Self {
+    pub async fn start(mut command: Command, revision: &str) -> Self {
         let log = NamedTempFile::new().unwrap();
         command.stderr(log.reopen().unwrap());
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
@@ -90,7 +90,7 @@ impl Piped {
         }
     }
 
-    async fn text(&mut self, id: u32) -> String {
+    pub async fn text(&mut self, id: u32) -> String {
         let answer = self.answer(id).await;
         let text = answer["result"]["content"][0]["text"].as_str();
         text.unwrap_or_else(|| panic!("{answer}")).to_owned()

@@ -26,7 +26,7 @@ async fn two_teams() -> World {
 }
 
 /// The request that adds `server`.
-fn addition(slug: &str, server: &MockServer) -> Value {
+pub fn addition(slug: &str, server: &MockServer) -> Value {
     match server.wire() {
         Wire::Stdio => {
             json!({"slug": slug, "command": server.command(), "confined": cfg!(target_os = "linux")})

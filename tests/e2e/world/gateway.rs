@@ -33,8 +33,12 @@ impl Gateway {
         self.0.id()
     }
 
-    pub async fn terminate(mut self) -> ExitStatus {
+    pub async fn terminate(self) -> ExitStatus {
         kill_process(Pid::from_child(&self.0), Signal::TERM).unwrap();
+        self.exit().await
+    }
+
+    pub async fn exit(mut self) -> ExitStatus {
         eventually("the gateway to exit", || ready(self.0.try_wait().unwrap())).await
     }
 }

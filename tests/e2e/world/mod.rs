@@ -156,6 +156,11 @@ impl World {
         self.gateway.take().expect("the gateway is running").terminate().await
     }
 
+    /// Waits for an exit that the test has caused.
+    pub async fn exit(&mut self) -> ExitStatus {
+        self.gateway.take().expect("the gateway is running").exit().await
+    }
+
     pub fn keyring(&self) -> Keyring {
         let key = fs::read_to_string(self.data_dir().join("master-key")).unwrap();
         Keyring::new(MasterKey::new(&toolgate_model::Secret::new(key.trim())).unwrap())

@@ -14,6 +14,7 @@ mod record;
 mod relay;
 mod resources;
 mod rounds;
+mod shed;
 mod tasks;
 mod trace;
 
@@ -77,7 +78,14 @@ impl Call {
     /// Not an `async fn`, so that only the little that the answer needs is held while it is awaited.
     pub fn start(mut self, headers: &HeaderMap) -> impl Future<Output = Turn> + use<> {
         let mut record = Record::of(&self);
-        let decided = match self.decide(&mut record) {
+        let decided = self.decide(&mut record);
+        // A request that resumes a parked call needs no place, so the others take theirs below.
+        if matches!(decided, Ok(Decided::Held(_) | Decided::Search | Decided::Misnamed))
+            && let Err(problem) = self.take_place(&mut record)
+        {
+            return self.shed(record, problem).boxed().left_future();
+        }
+        let decided = match decided {
             Ok(Decided::Held(way)) => {
                 return way.answer(self, record, headers.clone()).boxed().left_future();
             }
@@ -98,6 +106,11 @@ impl Call {
                 return refuse.boxed().left_future();
             }
         };
+        if !matches!(resumption, Resumption::Parked(_))
+            && let Err(problem) = self.take_place(&mut record)
+        {
+            return self.shed(record, problem).boxed().left_future();
+        }
         let call = Arc::new(self);
         let relay = Relay::new(call.clone(), &permit);
         let after_link = matches!(resumption, Resumption::AfterLink);
@@ -136,6 +149,7 @@ impl Call {
             let chosen = tokio::select! {
                 biased;
                 chosen = self.choose_account(permit, &mut acting, after_link) => chosen,
+                () = self.visit.gateway.cut_off.comes() => Err(Failure::stopping().before_sending()),
                 Some(()) = OptionFuture::from(cancellation.as_mut().map(Cancellation::requested)) => return None,
             };
             if let Err(failure) = chosen {
@@ -150,6 +164,7 @@ impl Call {
         let ended = tokio::select! {
             biased;
             ended = self.exchange(record, permit, caller, &mut acting) => ended,
+            () = self.visit.gateway.cut_off.comes() => Err(Failure::stopping().into()),
             Some(()) = OptionFuture::from(cancellation.as_mut().map(Cancellation::requested)) => return None,
         };
         record.acts_as(upstream.whose(&acting));

@@ -86,6 +86,10 @@ impl Parked {
         self.0.lock().remove(handle).map(|(_, call)| call)
     }
 
+    pub fn end_those_that_ask(&self) {
+        self.0.lock().retain(|_, (_, call)| call.asks.is_empty());
+    }
+
     pub fn tend(&self) {
         let now = Instant::now();
         self.0.lock().retain(|_, (expiry, _)| *expiry > now);

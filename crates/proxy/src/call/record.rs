@@ -2,6 +2,7 @@
 
 use super::{Call, trace::Trace};
 use crate::{
+    load::Place,
     problem::{Problem, shortened},
     visit::Visit,
 };
@@ -31,6 +32,7 @@ pub(crate) struct Record {
     ended: Option<Outcome>,
     trace: Option<Box<Trace>>,
     _in_flight: Held,
+    pub place: Option<Place>,
 }
 
 enum Subject {
@@ -54,6 +56,7 @@ impl Record {
             ended: None,
             trace: None,
             _in_flight: CALLS.hold(),
+            place: None,
             visit,
             method,
             request_bytes,
