@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::world::run;
-use toolgate_testkit::{MODERN, MockServer, Receiver, Tool};
+use toolgate_testkit::{MODERN, MockServer, Receiver, Tool, Wire};
 
 fn objects_in(log: &str) -> Vec<Value> {
     let parse = |line| serde_json::from_str(line).unwrap_or_else(|_| panic!("no JSON: {line}"));
@@ -17,9 +17,9 @@ async fn every_line_is_json_and_none_has_a_secret_at_the_fullest_level() {
     let options = options.env("OTEL_EXPORTER_OTLP_HEADERS", format!("x-key={PRIVATE}"));
     let endpoint = format!("{}/{PRIVATE}", collector.url());
     let mut world = options.env("OTEL_EXPORTER_OTLP_ENDPOINT", endpoint).start().await;
-    let crm = MockServer::with_tools([Tool::new("find")]).await;
-    let url = format!("{}?token={PRIVATE}", crm.url());
-    world.try_add("crm", json!({"url": url})).await.ok();
+    let crm = MockServer::on(Wire::Json).path(&format!("/mcp?token={PRIVATE}"));
+    let crm = crm.tool(Tool::new("find")).start().await;
+    world.add_server("crm", &crm).await;
     let bot = world.agent("bot", &["crm"]).await;
     let client = world.client(&bot, MODERN).await;
     call_with(&client, "mcp__crm__find", json!({"traceparent": PARENT})).send().await.text();

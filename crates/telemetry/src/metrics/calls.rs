@@ -165,8 +165,8 @@ mod tests {
         for line in [
             r#"toolgate_calls_total{server="s0",outcome="ok"} 4001"#,
             r#"toolgate_calls_total{server="(other)",outcome="ok"} 200"#,
-            r#"toolgate_call_duration_seconds_bucket{le="0.005",server="s0"} 1"#,
-            r#"toolgate_call_duration_seconds_bucket{le="0.025",server="s0"} 4001"#,
+            r#"toolgate_call_duration_seconds_bucket{server="s0",le="0.005"} 1"#,
+            r#"toolgate_call_duration_seconds_bucket{server="s0",le="0.025"} 4001"#,
         ] {
             assert!(text.lines().any(|own| own.trim_end_matches(".0") == line), "{line}");
         }
