@@ -36,7 +36,8 @@ groups:
           summary: "Over 5% of the calls to {{ $labels.server }} get no answer."
       - alert: ToolgateShedding
         expr: |
-          rate(toolgate_refused_requests_total{code=~"over_budget|overloaded|team_overloaded"}[5m]) > 0
+          rate(toolgate_refused_requests_total{code=~"over_budget|.*overloaded|too_many_connections"}[5m]) > 0
+            or rate(toolgate_call_problems_total{code=~".*overloaded"}[5m]) > 0
         for: 10m
         labels: { severity: warning }
         annotations:
