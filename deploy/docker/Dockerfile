@@ -27,10 +27,10 @@ USER 10001:10001
 WORKDIR /var/lib/toolgate
 VOLUME /var/lib/toolgate
 EXPOSE 8000
-# The certificate, if there is one, is for another name than this address.
+# The probes answer plain HTTP even with TLS on.
 HEALTHCHECK --interval=10s --timeout=5s --start-period=60s \
-    CMD curl --fail --silent --show-error --insecure --noproxy '*' \
-    "http${TOOLGATE_TLS_CERT:+s}://127.0.0.1:${TOOLGATE_LISTEN##*:}/readyz" || exit 1
+    CMD curl --fail --silent --show-error --noproxy '*' \
+    "http://127.0.0.1:${TOOLGATE_LISTEN##*:}/readyz" || exit 1
 ENTRYPOINT ["toolgate"]
 CMD ["serve"]
 
