@@ -22,6 +22,7 @@ mod demo;
 mod email;
 mod endpoints;
 mod grants;
+mod guarantees;
 mod isolation;
 mod layers;
 mod lifecycle;
