@@ -92,9 +92,18 @@ impl Api {
         if let Some(api) = login::current()? {
             return Ok(Self { team: Some(team.to_owned()), ..api });
         }
-        let data_dir = variable("TOOLGATE_DATA_DIR").map(PathBuf::from);
-        let file =
-            data_dir.map_or_else(default_data_dir, Ok)?.join(toolgate_control::OPERATOR_TOKEN_FILE);
+        // On a node without a disk, commands have the gateway's own environment.
+        if let Some(token) = variable("TOOLGATE_OPERATOR_TOKEN") {
+            let (token, place) = (Secret::new(token.trim()), "TOOLGATE_OPERATOR_TOKEN".into());
+            return Self::new(&url, team, &token, place, false);
+        }
+        let path = |name| variable(name).map(PathBuf::from);
+        let file = match path("TOOLGATE_OPERATOR_TOKEN_FILE") {
+            Some(file) => file,
+            None => path("TOOLGATE_DATA_DIR")
+                .map_or_else(default_data_dir, Ok)?
+                .join(toolgate_control::OPERATOR_TOKEN_FILE),
+        };
         let token = input::read_file(&file).map_err(|error| {
             let advice = "Run `toolgate login URL`, or set TOOLGATE_TOKEN. For a gateway on this \
                           machine, run `toolgate serve` or set TOOLGATE_DATA_DIR to its data.";

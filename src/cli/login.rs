@@ -19,7 +19,12 @@ use toolgate_oauth::code_challenge;
 use url::Url;
 
 /// With either, a command takes nothing from a login.
-const OVERRIDES: [&str; 2] = ["TOOLGATE_TOKEN", "TOOLGATE_DATA_DIR"];
+const OVERRIDES: [&str; 4] = [
+    "TOOLGATE_TOKEN",
+    "TOOLGATE_DATA_DIR",
+    "TOOLGATE_OPERATOR_TOKEN",
+    "TOOLGATE_OPERATOR_TOKEN_FILE",
+];
 
 #[derive(Args)]
 pub struct Which {

@@ -18,6 +18,8 @@ use toolgate_model::{
 const SLUG: &str = "notes";
 const AGENT: &str = "demo";
 const SUBCOMMAND: &str = "demo-notes";
+/// Nodes that start together get in each other's way, and each conflict leaves less to do.
+const ATTEMPTS: usize = 5;
 
 /// Safe to repeat: notes, choices and earlier keys stay, and a new key is printed.
 pub async fn set_up(
@@ -27,8 +29,17 @@ pub async fn set_up(
     data_dir: &Path,
 ) -> Result<()> {
     let api = Api::of_own_listener(own_url, DEFAULT_TEAM, operator_token)?;
-    add_server(&api).await.context("Could not set up the demo's notes server")?;
-    let created = add_agent(&api).await.context("Could not set up the demo's agent")?;
+    let add_both = async || {
+        add_server(&api).await.context("Could not set up the demo's notes server")?;
+        add_agent(&api).await.context("Could not set up the demo's agent")
+    };
+    let mut created = add_both().await;
+    for _ in 1..ATTEMPTS {
+        if created.is_err() {
+            created = add_both().await;
+        }
+    }
+    let created = created?;
     let key = created["key"].as_str().context("The API sent no key")?;
     let agent = api.get(&["agents", AGENT]).await?;
     let mut tools = agent["tools"].as_array().into_iter().flatten();

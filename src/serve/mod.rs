@@ -1,6 +1,7 @@
 //! `toolgate serve`: wires the planes together and runs them.
 
 mod capacity;
+mod cluster;
 mod draining;
 mod logging;
 mod metrics;
@@ -40,8 +41,7 @@ pub async fn run(options: Options) -> Result<()> {
     let (mut stop_signals, tls) = (StopSignals::listen()?, options.tls.load()?);
     let status_requests = signal(SignalKind::user_defined1())?;
     let (public, database_url) = (options.public_base_url()?, options.database_url()?);
-    let data_dir =
-        std::path::absolute(options.data_dir.clone().map_or_else(cli::default_data_dir, Ok)?)?;
+    let data_dir = cluster::data_dir(options.data_dir.as_deref(), database_url.is_some())?;
     let listener = bind(&options.listen).await.map_err(|cause| {
         anyhow!(
             "Can't listen on {}: {cause}. Choose another address with --listen.",
@@ -64,6 +64,7 @@ pub async fn run(options: Options) -> Result<()> {
         public_base_url: public_base_url.clone(),
         egress: egress.clone(),
         fetches_client_documents: !options.no_client_documents,
+        stale_after: options.cluster.stale_after(),
     };
     let control = Control::open(config).await?;
     let traces = Exporter::start(|| outbound.egress(Rules::for_operator(address)));

@@ -1,5 +1,6 @@
 //! The flags of `toolgate serve`.
 
+use super::cluster::{ClusterOptions, database_url_or_file};
 use super::{capacity::Capacity, draining::Draining, tls::TlsFiles};
 use anyhow::{Result, bail};
 use clap::{Args, builder::BoolishValueParser};
@@ -33,6 +34,8 @@ pub struct Options {
     /// A PostgreSQL database to use instead of SQLite; with a password, use the variable
     #[arg(long, env = DATABASE_VARIABLE, hide_env_values = true, value_name = "URL")]
     database_url: Option<String>,
+    #[command(flatten)]
+    pub cluster: ClusterOptions,
     /// Threads that serve calls [default: one for each core]
     #[arg(long, env = "TOOLGATE_WORKERS", value_name = "N")]
     workers: Option<NonZeroUsize>,
@@ -134,7 +137,7 @@ impl Options {
 
     pub fn database_url(&self) -> Result<Option<Secret>> {
         let Some(text) = self.database_url.as_ref().filter(|text| !text.is_empty()) else {
-            return Ok(None);
+            return database_url_or_file(None);
         };
         let has_password = Url::parse(text).is_ok_and(|url| {
             url.password().is_some() || url.query_pairs().any(|(key, _)| key.contains("password"))
@@ -145,6 +148,6 @@ impl Options {
                  Put the URL in {DATABASE_VARIABLE}, or the password in PGPASSWORD"
             );
         }
-        Ok(Some(Secret::new(text.as_str())))
+        database_url_or_file(Some(text))
     }
 }

@@ -28,6 +28,7 @@ mod layers;
 mod lifecycle;
 mod logs;
 mod monitoring;
+mod nodes;
 mod outbound;
 mod pass_through;
 mod properties;

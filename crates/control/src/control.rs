@@ -11,11 +11,12 @@ use crate::{
     jobs::Jobs,
     live::Live,
     logs::Logs,
-    publisher::Publisher,
+    publisher::{CATCH_UP_WAIT, Progress, Publisher},
     scope::Services,
     semantic::Semantic,
     service::Sso,
     sign_in::{OAuthAddresses, SignIns},
+    silence::Silences,
     thread_directory::StoredThreads,
     upkeep,
 };
@@ -29,10 +30,10 @@ use tokio::sync::watch;
 use toolgate_egress::Egress;
 use toolgate_model::{
     AccountDirectory, ApprovalDesk, BoxFuture, DataPlane, Embedder, Journal, KeyDigest,
-    KeyDirectory, KeyGrant, LookupFailed, Secret, ThreadDirectory, api::SampleServer, random_text,
+    KeyDirectory, KeyGrant, LookupFailed, Secret, ThreadDirectory, api::SampleServer,
 };
 use toolgate_oauth::OAuth;
-use toolgate_store::{CallLog, Database, Location, Store};
+use toolgate_store::{CallLog, Database, Location, Store, StoreError};
 use toolgate_vault::{AccessTokens, Keyring, MasterKey, TokenSealer};
 
 const KEY_LOOKUP_TIMEOUT: Duration = Duration::from_secs(5);
@@ -47,6 +48,8 @@ pub struct Config {
     pub oauth_addresses: OAuthAddresses,
     pub egress: Arc<Egress>,
     pub fetches_client_documents: bool,
+    /// On PostgreSQL, how long the routes are used without being confirmed.
+    pub stale_after: Duration,
 }
 
 #[derive(Clone)]
@@ -54,6 +57,7 @@ pub struct Control {
     store: Store,
     calls: CallLog,
     jobs: Jobs,
+    progress: Option<Arc<Progress>>,
     keyring: Arc<Keyring>,
     egress: Arc<Egress>,
     oauth: OAuth,
@@ -89,13 +93,10 @@ impl Control {
                 return Err(error);
             }
         };
-        let new_token = || Secret::new(format!("tgo_{}", random_text::<52>()));
-        let operator_token = match operator_token {
-            Some(token) => token,
-            None => OPERATOR_TOKEN.create(&data_dir, &new_token())?,
-        };
+        let operator_token = data_dir::operator_token(&store, &data_dir, operator_token).await?;
         let calls = CallLog::open(&database, &data_dir).await?;
-        let (jobs, keyring) = (Jobs::default(), Arc::new(keyring));
+        let progress = store.is_shared().then(|| Progress::new(config.stale_after).into());
+        let (jobs, keyring) = (Jobs::new(Silences::new(config.stale_after)), Arc::new(keyring));
         let (oauth, publisher) = (OAuth::new(egress.clone()), Arc::default());
         let connections =
             Connections::new(store.clone(), keyring.clone(), oauth.clone(), &public_base_url);
@@ -107,6 +108,7 @@ impl Control {
             store,
             calls,
             jobs,
+            progress,
             keyring,
             egress,
             oauth,
@@ -127,7 +129,12 @@ impl Control {
     }
 
     pub fn keys(&self) -> Arc<dyn KeyDirectory> {
-        Arc::new(StoredKeys(self.store.clone()))
+        Arc::new(StoredKeys(self.store.clone(), self.progress.clone()))
+    }
+
+    /// Since the database last confirmed the routes. On SQLite they are always current.
+    pub fn routes_age(&self) -> Duration {
+        self.progress.as_deref().map_or(Duration::ZERO, Progress::age)
     }
 
     pub fn threads(&self) -> Arc<dyn ThreadDirectory> {
@@ -173,11 +180,15 @@ impl Control {
         sample_server: Option<SampleServer>,
     ) -> Result<axum::Router, OpenError> {
         let services = self.start_services(plane).await?;
-        Ok(api::router(services, &self.operator_token, proxies, sample_server))
+        let publisher = self.publisher.get().expect("the services have started").clone();
+        Ok(api::router(services, publisher, &self.operator_token, proxies, sample_server))
     }
 
     async fn start_services(&self, plane: Arc<dyn DataPlane>) -> Result<Arc<Services>, OpenError> {
-        let publisher = Publisher::start(self.store.clone(), self.keyring.clone(), plane).await?;
+        let (store, keyring) = (self.store.clone(), self.keyring.clone());
+        let (progress, silences) = (self.progress.clone(), self.jobs.silences.clone());
+        let publisher = Publisher::start(store, keyring, plane, progress, silences).await?;
+        publisher.follow(&self.jobs);
         upkeep::start(&self.jobs, self.publisher.get_or_init(|| publisher.clone()).clone());
         crate::changes::start(&self.jobs, publisher.clone(), self.connections.clone());
         crate::webhooks::start(&self.jobs, publisher.clone(), self.egress.clone());
@@ -234,18 +245,27 @@ async fn unlock(
     data_dir: &Path,
     master_key: Option<Secret>,
 ) -> Result<(Store, Keyring), OpenError> {
-    let text = match master_key {
-        Some(text) => text,
+    let missing = || OpenError::MissingMasterKey(data_dir.join(MASTER_KEY.file));
+    let (text, is_made_up) = match master_key {
+        Some(text) => (text, false),
+        // A node that shares the directory may have made it meanwhile.
         None if Store::is_installed(database).await? => {
-            return Err(OpenError::MissingMasterKey(data_dir.join(MASTER_KEY.file)));
+            (MASTER_KEY.find(data_dir)?.ok_or_else(missing)?, false)
         }
-        None => MASTER_KEY.create(data_dir, &MasterKey::generate())?,
+        None => (MASTER_KEY.create(data_dir, &MasterKey::generate())?, true),
     };
     let keyring = Keyring::new(MasterKey::new(&text).expect("its source checked its length"));
-    Ok((Store::open(database.clone(), &keyring).await?, keyring))
+    match Store::open(database.clone(), &keyring).await {
+        // Another node was first, with a key of its own.
+        Err(StoreError::WrongMasterKey) if is_made_up => {
+            MASTER_KEY.withdraw(data_dir)?;
+            Err(missing())
+        }
+        opened => Ok((opened?, keyring)),
+    }
 }
 
-struct StoredKeys(Store);
+struct StoredKeys(Store, Option<Arc<Progress>>);
 
 impl KeyDirectory for StoredKeys {
     fn find(&self, digest: KeyDigest) -> BoxFuture<'_, Result<Option<KeyGrant>, LookupFailed>> {
@@ -255,6 +275,13 @@ impl KeyDirectory for StoredKeys {
                 tracing::error!(%error, "a key could not be looked up");
                 LookupFailed
             })
+        })
+    }
+
+    fn catch_up(&self) -> BoxFuture<'_, Result<(), LookupFailed>> {
+        Box::pin(async {
+            let Some(progress) = &self.1 else { return Ok(()) };
+            progress.catch_up(CATCH_UP_WAIT).await
         })
     }
 }

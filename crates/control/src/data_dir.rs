@@ -7,8 +7,8 @@ use std::{
     os::unix::fs::{DirBuilderExt, PermissionsExt},
     path::{Path, PathBuf},
 };
-use toolgate_model::Secret;
-use toolgate_store::StoreError;
+use toolgate_model::{KeyDigest, Secret, random_text};
+use toolgate_store::{Store, StoreError};
 
 pub const OPERATOR_TOKEN_FILE: &str = "operator-token";
 const MAX_KEY_BYTES: usize = 4096;
@@ -29,10 +29,20 @@ pub enum OpenError {
     BadKey { place: String, min_bytes: usize },
     #[error(
         "this database needs its master key, and {} is missing. Restore that file, or give the \
-         key in TOOLGATE_MASTER_KEY; nothing was changed",
+         key in TOOLGATE_MASTER_KEY, the same on every node; nothing was changed",
         .0.display()
     )]
     MissingMasterKey(PathBuf),
+    #[error(
+        "this database is used with an operator token that this node does not have. Give every \
+         node the same one in TOOLGATE_OPERATOR_TOKEN; `openssl rand -hex 32` makes a new one"
+    )]
+    MissingOperatorToken,
+    #[error(
+        "{cause}. Without a data directory to keep it in, give a key in {variable} or \
+         {variable}_FILE, the same on every node; `openssl rand -hex 32` makes one"
+    )]
+    NowhereToKeep { variable: &'static str, cause: Box<Self> },
 }
 
 fn at(path: &Path) -> impl FnOnce(io::Error) -> OpenError {
@@ -85,10 +95,20 @@ impl KeySource {
 
     /// Stores `key` for good, or returns the one that another process stored first.
     pub(crate) fn create(&self, directory: &Path, key: &Secret) -> Result<Secret, OpenError> {
-        prepare(directory)?;
         let path = directory.join(self.file);
-        write_new(directory, &path, key).map_err(at(&path))?;
+        prepare(directory)
+            .and_then(|()| write_new(directory, &path, key).map_err(at(&path)))
+            .map_err(|cause| OpenError::NowhereToKeep {
+                variable: self.variable,
+                cause: cause.into(),
+            })?;
         self.read(&path)
+    }
+
+    /// Deletes a key that was just created, and that nothing depends on.
+    pub(crate) fn withdraw(&self, directory: &Path) -> Result<(), OpenError> {
+        let path = directory.join(self.file);
+        fs::remove_file(&path).map_err(at(&path))
     }
 
     fn read(&self, path: &Path) -> Result<Secret, OpenError> {
@@ -106,6 +126,22 @@ impl KeySource {
         let error = || OpenError::BadKey { place: place.to_owned(), min_bytes: self.min_bytes };
         valid.then(|| Secret::new(key)).ok_or_else(error)
     }
+}
+
+/// `found`, or else a new one, unless other nodes have theirs already.
+#[expect(clippy::disallowed_methods, reason = "the operator token is compared as a digest")]
+pub(crate) async fn operator_token(
+    store: &Store,
+    directory: &Path,
+    found: Option<Secret>,
+) -> Result<Secret, OpenError> {
+    let (is_made_up, new) = (found.is_none(), Secret::new(format!("tgo_{}", random_text::<52>())));
+    let token = found.map_or_else(|| OPERATOR_TOKEN.create(directory, &new), Ok)?;
+    if store.note_operator_token(KeyDigest::of(token.expose().as_bytes()), is_made_up).await? {
+        return Ok(token);
+    }
+    OPERATOR_TOKEN.withdraw(directory)?;
+    Err(OpenError::MissingOperatorToken)
 }
 
 /// The file appears whole or not at all, with mode 0600, and never replaces another.

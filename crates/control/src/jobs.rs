@@ -1,6 +1,6 @@
 //! Periodic background work. Between runs a job is one timer, and holds no connection.
 
-use crate::error::Result;
+use crate::{error::Result, silence::Silences};
 use std::{
     mem,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
@@ -12,11 +12,19 @@ use tokio::{sync::Notify, task::JoinSet, time::timeout};
 const RETRY: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Default)]
-pub(crate) struct Jobs(Arc<Mutex<JoinSet<()>>>);
+pub(crate) struct Jobs {
+    tasks: Arc<Mutex<JoinSet<()>>>,
+    pub(crate) silences: Silences,
+}
 
 impl Jobs {
+    pub(crate) fn new(silences: Silences) -> Self {
+        Self { tasks: Arc::default(), silences }
+    }
+
     /// Runs `job` now, and then `period` after each run has ended, or as soon as the returned
-    /// handle is notified. Every node runs it, and shutting down cancels it at any `await`.
+    /// handle is notified. Every node runs it, and shutting down cancels it at any `await`,
+    /// as does a database that was silent.
     pub(crate) fn every<Run: Future<Output = Result<()>> + Send + 'static>(
         &self,
         name: &'static str,
@@ -24,11 +32,12 @@ impl Jobs {
         job: impl Fn() -> Run + Send + 'static,
     ) -> Arc<Notify> {
         let wake = Arc::new(Notify::new());
-        let woken = wake.clone();
+        let (woken, silences) = (wake.clone(), self.silences.clone());
         self.tasks().spawn(async move {
             loop {
                 // In a task of its own, a run keeps its panic and its memory to itself.
-                let run = JoinSet::from_iter([job()]).join_next().await;
+                let mut run = JoinSet::from_iter([job()]);
+                let Some(run) = silences.unless_stuck(run.join_next()).await else { continue };
                 let failure = match run {
                     Some(Ok(Err(error))) => Some(error.message),
                     Some(Err(panic)) => Some(panic.to_string()),
@@ -50,7 +59,7 @@ impl Jobs {
     }
 
     fn tasks(&self) -> MutexGuard<'_, JoinSet<()>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.tasks.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

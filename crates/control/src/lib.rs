@@ -25,6 +25,7 @@ mod scope;
 mod semantic;
 mod service;
 mod sign_in;
+mod silence;
 mod slots;
 mod source;
 mod thread_directory;

@@ -1,30 +1,29 @@
 //! Commits changes, and hands them to the data plane in the same order.
 
 mod batch;
+mod follow;
+mod progress;
+mod routes;
 
 pub(crate) use batch::Batch;
+pub(crate) use progress::{CATCH_UP_WAIT, Progress};
 
 use crate::{
-    email::Mailings,
-    endpoint::Draft,
     error::{ApiError, Result},
-    thread_directory,
+    silence::Silences,
 };
 use http::StatusCode;
+use serde::{Deserialize, Serialize};
 use std::{
     ops::{Deref, DerefMut},
     sync::Arc,
-    time::Duration,
+    time::{Duration, Instant},
 };
 use tokio::sync::{Mutex, Notify, OwnedMutexGuard};
 use toolgate_model::{
-    Accounts, AgentId, AgentSpec, BoxFuture, DataPlane, EMAIL_SERVER_ID, Forgotten, KeyDigest,
-    Mailing, Offer, RouteChange, Seat, ServerId, ServerSpec, TeamId, TemplateId,
-    api::{SignInSettings, VersionOptions},
+    AgentId, BoxFuture, DataPlane, Forgotten, KeyDigest, Seat, ServerId, TeamId, TemplateId,
 };
-use toolgate_store::{
-    Actor, Agent, Change, Event, ServerRecord, Store, StoreError, StoredSecret, TeamTx, Window,
-};
+use toolgate_store::{Actor, Change, Event, Step, Store};
 use toolgate_vault::Keyring;
 
 const TURN_TIMEOUT: Duration = Duration::from_secs(30);
@@ -35,18 +34,22 @@ pub(crate) struct Publisher {
     pub(crate) store: Store,
     pub(crate) keyring: Arc<Keyring>,
     pub(crate) plane: Arc<dyn DataPlane>,
+    /// `None` where no other node can share the database.
+    pub(crate) progress: Option<Arc<Progress>>,
+    pub(crate) silences: Silences,
     /// Told when a server or the settings have changed.
     pub(crate) reconfigured: Arc<Notify>,
     /// The same, for the job that computes vectors.
     pub(crate) servers_changed: Arc<Notify>,
+    pub(crate) settings_changed: Arc<Notify>,
     /// Servers that showed a sign of change which the database does not have yet.
     pub(crate) unnoted_signs: Arc<Mutex<Vec<ServerId>>>,
     /// Held from a change's first query until the data plane has it.
     turn: Arc<Mutex<()>>,
 }
 
-/// What a change may have altered for callers.
-#[derive(Clone, Debug)]
+/// What a change may have altered for callers. Other nodes read it from the database.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Touched {
     Server(ServerId),
     /// The system server, when a change of any team has just installed it.
@@ -60,6 +63,9 @@ pub(crate) enum Touched {
     Settings,
     Seat(Seat),
     Credentials(Forgotten),
+    /// Other nodes delete its files too.
+    RemovedServer(ServerId),
+    RemovedTeam(TeamId),
 }
 
 type TouchedByTeam = Vec<(TeamId, Vec<Touched>)>;
@@ -80,32 +86,31 @@ impl Publisher {
         store: Store,
         keyring: Arc<Keyring>,
         plane: Arc<dyn DataPlane>,
-    ) -> std::result::Result<Self, StoreError> {
-        let mut routing = store.routing().await?;
+        progress: Option<Arc<Progress>>,
+        silences: Silences,
+    ) -> std::result::Result<Self, toolgate_store::StoreError> {
         let publisher = Self {
             store,
             keyring,
             plane,
+            progress,
+            silences,
             reconfigured: Arc::default(),
             servers_changed: Arc::default(),
+            settings_changed: Arc::default(),
             unnoted_signs: Arc::default(),
             turn: Arc::default(),
         };
-        let servers = routing.servers.into_iter().map(|(record, definitions)| {
-            let secrets = routing.secrets.remove(&record.server.id).unwrap_or_default();
-            publisher.server_route(record, &secrets, definitions)
-        });
-        let (mut agents, mut mailings) = (Vec::new(), Mailings::default());
-        for agent in routing.agents {
-            let mut mailing = None;
-            if Mailings::choice(&agent.grants).is_some() {
-                let mut tx = publisher.store.read(&agent.team).await?;
-                mailing = mailings.find(&mut tx, &publisher.keyring, &agent.grants).await?;
+        let as_of = Instant::now();
+        let mut tx = publisher.store.read(&TeamId::platform()).await?;
+        let routes = publisher.all_routes(&mut tx).await?;
+        match &publisher.progress {
+            Some(progress) => {
+                let step = Step { from: progress.applied(), to: tx.bookmark().await? };
+                progress.advance(&*publisher.plane, step, routes, as_of);
             }
-            agents.push(agent_route(agent, mailing));
+            None => publisher.plane.apply(routes),
         }
-        let reach = RouteChange::PutReach(routing.reach);
-        publisher.plane.apply(servers.chain(agents).chain([reach]).collect());
         Ok(publisher)
     }
 
@@ -131,88 +136,36 @@ impl Publisher {
         self.begin(team, &Actor { name: "system".into(), source: String::new() }).await
     }
 
-    async fn routes(&self, tx: &mut TeamTx, touched: &[Touched]) -> Result<Vec<RouteChange>> {
-        let mut routes = Vec::new();
-        for subject in touched {
-            routes.push(match subject {
-                Touched::Server(id) => match tx.server(id.as_str()).await? {
-                    Some(record) => {
-                        let definitions = tx.accepted(id).await?.offer();
-                        self.server_route(record, &tx.secrets_of(id).await?, definitions)
-                    }
-                    None => RouteChange::RemoveServer(id.clone()),
-                },
-                Touched::EmailServer => {
-                    let Some(record) = tx.available_server(EMAIL_SERVER_ID).await? else {
-                        continue;
-                    };
-                    let definitions = tx.accepted(&record.server.id).await?.offer();
-                    self.server_route(record, &[], definitions)
-                }
-                Touched::Agent(id) => match tx.agent_by_id(id).await? {
-                    Some(agent) => self.agent_routes(tx, vec![agent]).await?.remove(0),
-                    None => RouteChange::RemoveAgent(id.clone()),
-                },
-                Touched::Settings => RouteChange::PutReach(tx.reach().await?),
-                Touched::Agents => {
-                    let all = Window { after: String::new(), limit: u32::MAX };
-                    let agents = tx.agents(&all).await?.items;
-                    routes.extend(self.agent_routes(tx, agents).await?);
-                    continue;
-                }
-                Touched::AgentsOn(template) => {
-                    let agents = tx.agents_on(template).await?;
-                    routes.extend(self.agent_routes(tx, agents).await?);
-                    continue;
-                }
-                Touched::Key(digest) => RouteChange::ForgetKey(*digest),
-                Touched::Credentials(whose) => RouteChange::ForgetCredentials(whose.clone()),
-                Touched::Seat(seat) => thread_directory::routes(tx, seat, &self.keyring).await?,
-            });
-        }
-        Ok(routes)
-    }
-
-    async fn agent_routes(&self, tx: &mut TeamTx, agents: Vec<Agent>) -> Result<Vec<RouteChange>> {
-        let (mut routes, mut mailings) = (Vec::new(), Mailings::default());
-        for agent in agents {
-            let mailing = mailings.find(tx, &self.keyring, &agent.grants).await?;
-            routes.push(agent_route(agent, mailing));
-        }
-        Ok(routes)
-    }
-
-    /// A server whose secret does not open is left out, so that it takes no other down with it.
-    fn server_route(
-        &self,
-        record: ServerRecord,
-        secrets: &[StoredSecret],
-        definitions: Offer,
-    ) -> RouteChange {
-        let draft = Draft::open(&record, secrets, &self.keyring);
-        let ServerRecord { server, team, audience, .. } = record;
-        let uses_connections = server.sign_in.settings.uses_connections();
-        let SignInSettings { per_user, name, prefix, toolkit, .. } = server.sign_in.settings;
-        let per_agent = toolkit.is_some();
-        let accounts = Accounts { per_user, per_agent, name, prefix };
-        match draft {
-            Ok(draft) => RouteChange::PutServer(Box::new(ServerSpec {
-                target: draft.target(team, server.id, server.timeout_seconds),
-                slug: server.slug,
-                enabled: server.enabled,
-                audience,
-                stateless: server.stateless,
-                limits: server.limits,
-                accounts: (uses_connections || per_agent).then_some(accounts),
-                dialect: server.dialect,
-                revision_is_fixed: server.choice.revision.is_some(),
-                definitions: Arc::new(definitions),
-            })),
-            Err(error) => {
-                tracing::error!("the server {} is not served. {}", server.slug, error.message);
-                RouteChange::RemoveServer(server.id)
+    fn wake_jobs<'a>(&self, touched: impl Iterator<Item = &'a Touched>) {
+        for each in touched {
+            match each {
+                Touched::Settings => self.settings_changed.notify_one(),
+                Touched::Server(_) | Touched::RemovedServer(_) => {}
+                _ => continue,
             }
+            self.reconfigured.notify_one();
+            self.servers_changed.notify_one();
         }
+    }
+
+    /// Where no other node can have changed anything.
+    async fn commit_alone(
+        &self,
+        change: Change,
+        event: Event,
+        actor: Actor,
+        touched: &TouchedByTeam,
+    ) -> Result<()> {
+        if let Err(error) = change.commit(event).await {
+            let (publisher, touched) = (self.clone(), touched.clone());
+            tokio::spawn(async move {
+                for (team, touched) in touched {
+                    publisher.clone().catch_up(team, actor.clone(), touched).await;
+                }
+            });
+            return Err(error.into());
+        }
+        Ok(())
     }
 
     /// A commit whose answer was lost may have happened. This publishes whatever the database
@@ -227,28 +180,6 @@ impl Publisher {
             tokio::time::sleep(CATCH_UP_PAUSE).await;
         }
     }
-}
-
-fn agent_route(agent: Agent, mailing: Option<Arc<Mailing>>) -> RouteChange {
-    let Agent { id, team, team_name, name, grants, turned_off, .. } = agent;
-    let defer_from = grants.options.defer_from();
-    let VersionOptions { names, globs, thread_servers, approvals, limits, .. } = grants.options;
-    let attachments = grants.attachments.into_iter().map(|each| each.attachment).collect();
-    RouteChange::PutAgent(AgentSpec {
-        id,
-        team,
-        team_name,
-        name,
-        names,
-        defer_from,
-        attachments,
-        mailing,
-        thread_servers,
-        globs,
-        limits: (limits != Default::default()).then(|| limits.into()),
-        turned_off,
-        resume_wait: Duration::from_secs(approvals.resume_wait_seconds),
-    })
 }
 
 impl Mutation {
@@ -279,26 +210,29 @@ impl Mutation {
             routes.extend(publisher.routes(&mut change, touched).await?);
         }
         change.switch_to(&own_team);
-        if let Err(error) = change.commit(event).await {
-            tokio::spawn(async move {
-                for (team, touched) in touched {
-                    publisher.clone().catch_up(team, actor.clone(), touched).await;
-                }
-            });
-            return Err(error.into());
+        if let Some(progress) = &publisher.progress {
+            let noted = touched.iter().flat_map(|(team, all)| all.iter().map(move |it| (team, it)));
+            let noted = Vec::from_iter(noted);
+            // No other change can commit before this one has.
+            let as_of = Instant::now();
+            let step = change.commit_noted(event, &noted).await?;
+            let is_applied = progress.advance(&*publisher.plane, step, routes, as_of);
+            drop(turn);
+            // Changes of other nodes come first, and the follower replays this one after them.
+            if !is_applied && progress.catch_up(CATCH_UP_WAIT).await.is_err() {
+                tracing::warn!("a change is saved, but this node has yet to obey it");
+            }
+        } else {
+            publisher.commit_alone(change, event, actor, &touched).await?;
+            if !routes.is_empty() {
+                publisher.plane.apply(routes);
+            }
+            drop(turn);
         }
-        if !routes.is_empty() {
-            publisher.plane.apply(routes);
-        }
-        drop(turn);
         for work in afterwards {
             tokio::spawn(work);
         }
-        let mut touched = touched.iter().flat_map(|(_, touched)| touched);
-        if touched.any(|each| matches!(each, Touched::Server(_) | Touched::Settings)) {
-            publisher.reconfigured.notify_one();
-            publisher.servers_changed.notify_one();
-        }
+        publisher.wake_jobs(touched.iter().flat_map(|(_, touched)| touched));
         Ok(())
     }
 }

@@ -32,6 +32,7 @@ async fn round(publisher: Publisher) -> Result<()> {
     publisher.record_key_uses().await;
     publisher.store.sweep_authorizations().await?;
     publisher.store.sweep_client_grants().await?;
+    publisher.store.sweep_shared_state().await?;
     for team in publisher.store.teams_to_sweep().await? {
         while sweep_some(&publisher, &team).await? {}
     }

@@ -115,9 +115,10 @@ impl Front {
         match path {
             "/healthz" => Some((StatusCode::OK, "ok\n")),
             "/readyz" if self.gateway.is_ready() => Some((StatusCode::OK, "ready\n")),
-            "/readyz" => {
-                Some((StatusCode::SERVICE_UNAVAILABLE, "stopping, or unable to record calls\n"))
-            }
+            "/readyz" => Some((
+                StatusCode::SERVICE_UNAVAILABLE,
+                "stopping, or unable to confirm routes or record calls\n",
+            )),
             _ => None,
         }
     }

@@ -8,13 +8,20 @@ use crate::{
 };
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use std::{collections::BTreeSet, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeSet,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 use utoipa::ToSchema;
 
 /// What the control plane asks of the data plane.
 pub trait DataPlane: Send + Sync {
     /// Swaps in all of `changes` at once. The next request obeys them.
     fn apply(&self, changes: Vec<RouteChange>);
+
+    /// Calls are refused from then on. Until this is first called, the routes hold for ever.
+    fn trust_until(&self, time: Instant);
 
     /// Guards the address or starts the command, then reads every definition. Keeps nothing open.
     fn inspect(
@@ -65,6 +72,9 @@ pub trait DataPlane: Send + Sync {
 pub trait KeyDirectory: Send + Sync {
     /// `None` for a key that is unknown or revoked.
     fn find(&self, digest: KeyDigest) -> BoxFuture<'_, Result<Option<KeyGrant>, LookupFailed>>;
+
+    /// Waits, for a bounded time, until this node obeys all that other nodes have acknowledged.
+    fn catch_up(&self) -> BoxFuture<'_, Result<(), LookupFailed>>;
 }
 
 /// What the data plane asks when a thread's key is first used, so that idle threads cost nothing.
@@ -76,7 +86,7 @@ pub trait ThreadDirectory: Send + Sync {
 }
 
 /// One agent in one thread.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Seat {
     pub thread: ThreadId,
     pub agent: AgentId,
@@ -119,10 +129,14 @@ pub enum RouteChange {
     PutThreadServers(Seat, Vec<ServerSpec>),
     /// Also ends the connections and processes that are no longer allowed.
     PutReach(Reach),
+    /// Removes the servers and agents that the other changes do not put, and drops every cached
+    /// key, credential and thread server.
+    ForgetTheRest,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Forgotten {
+    All,
     /// Everyone's on one server.
     Server(ServerId),
     /// One user's on one server, in every team.

@@ -25,7 +25,7 @@ impl PartialEq for Secret {
 }
 
 /// How keys and tokens are stored. They are random, so a plain hash is enough.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct KeyDigest(pub [u8; 32]);
 
 impl KeyDigest {

@@ -1,21 +1,21 @@
 //! The data plane's state, and what the control plane may ask of it.
 
 use crate::{
-    Load, LoadLimits, call::Parked, cut_off::CutOff, keys::Keys, quota::Quotas, routes::Routes,
-    search_turns::Searches, session::Sessions, threads::Threads,
+    Load, LoadLimits, call::Parked, cut_off::CutOff, freshness::Freshness, keys::Keys,
+    quota::Quotas, routes::Routes, search_turns::Searches, session::Sessions, threads::Threads,
 };
 use std::{
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering},
     },
-    time::Duration,
+    time::{Duration, Instant},
 };
 use tokio::sync::watch;
 use toolgate_model::{
-    AgentId, ApprovalDesk, BoxFuture, ConnectionId, DataPlane, DialectChoice, Embedder, Health,
-    HealthState, InspectError, Inspection, Journal, KeyDirectory, KeyGrant, KeyUse, RouteChange,
-    ServerId, ServerSpec, Target, ThreadDirectory,
+    AgentId, ApprovalDesk, BoxFuture, ConnectionId, DataPlane, DialectChoice, Embedder, Forgotten,
+    Health, HealthState, InspectError, Inspection, Journal, KeyDirectory, KeyGrant, KeyUse,
+    RouteChange, ServerId, ServerSpec, Target, ThreadDirectory,
     api::{Problem, TestCall, TestResult, ToolMatches, ToolQuery},
 };
 use toolgate_telemetry::Tracer;
@@ -50,6 +50,7 @@ pub struct Gateway {
     pub(crate) tracer: Option<Arc<Tracer>>,
     pub(crate) public_base_url: String,
     pub(crate) routes: Routes,
+    pub(crate) freshness: Freshness,
     pub(crate) keys: Keys,
     pub(crate) threads: Threads,
     pub(crate) sessions: Sessions,
@@ -76,6 +77,7 @@ impl Gateway {
             tracer: parts.tracer,
             public_base_url: parts.public_base_url,
             routes: Routes::new(Load::new(parts.load_limits)),
+            freshness: Freshness::new(),
             keys: Keys::new(parts.keys),
             threads: Threads::new(parts.threads),
             sessions: Sessions::default(),
@@ -90,9 +92,9 @@ impl Gateway {
         })
     }
 
-    /// Whether calls can be served, which they can't without their records.
+    /// Whether calls can be served, which they can't without their records or current routes.
     pub fn is_ready(&self) -> bool {
-        self.journal.is_writable() && !self.is_closing()
+        self.journal.is_writable() && !self.freshness.is_stale() && !self.is_closing()
     }
 
     /// Ends the streams that would otherwise keep a shutdown waiting. Calls go on.
@@ -152,12 +154,21 @@ impl DataPlane for Gateway {
                 RouteChange::PutThreadServers(seat, servers) => self.threads.put(seat, servers),
                 RouteChange::ForgetCredentials(whose) => self.node.forget_credentials(whose),
                 RouteChange::PutReach(reach) => self.node.set_reach(reach),
+                RouteChange::ForgetTheRest => {
+                    self.keys.forget_all();
+                    self.threads.forget_all();
+                    self.node.forget_credentials(&Forgotten::All);
+                }
                 _ => {}
             }
         }
         self.routes.apply(&self.node, changes);
         self.changes.fetch_add(1, Ordering::Release);
         self.changed.send_replace(());
+    }
+
+    fn trust_until(&self, time: Instant) {
+        self.freshness.trust_until(time);
     }
 
     fn inspect(

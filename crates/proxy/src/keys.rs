@@ -89,6 +89,16 @@ impl Keys {
         cache.revocations += 1;
     }
 
+    pub fn forget_all(&self) {
+        let mut cache = self.cache.write();
+        cache.keys.clear();
+        cache.revocations += 1;
+    }
+
+    pub async fn catch_up(&self) -> Result<(), LookupFailed> {
+        self.directory.catch_up().await
+    }
+
     pub fn take_uses(&self) -> Vec<KeyUse> {
         let uses = std::mem::take(&mut *self.uses.lock());
         for key in uses.iter().filter_map(|(key, _)| key.upgrade()) {
@@ -120,6 +130,8 @@ impl Keys {
 
     async fn look_up(&self, digest: KeyDigest) -> Result<Option<Arc<Key>>, LookupFailed> {
         let _place = self.waiting.try_acquire().map_err(|_| LookupFailed)?;
+        // A key that is new here may be for an agent that another node has just made.
+        self.catch_up().await?;
         let _turn = self.lookups.acquire().await;
         loop {
             if let Some(key) = self.cached(&digest) {

@@ -5,6 +5,7 @@ mod call;
 mod cut_off;
 mod dispatch;
 mod endpoint;
+mod freshness;
 mod gate;
 mod gateway;
 mod inbound;

@@ -56,10 +56,13 @@ impl Routes {
     }
 
     /// Changes to anything but servers and agents are not its concern, and copy no table.
-    pub fn apply(&self, node: &Arc<Node>, changes: Vec<RouteChange>) {
+    pub fn apply(&self, node: &Arc<Node>, mut changes: Vec<RouteChange>) {
         let _writing = self.writing.lock();
         let mut table = self.table.load_full();
         let (mut changed_servers, mut specs) = (HashSet::default(), HashMap::default());
+        if changes.iter().any(|change| matches!(change, RouteChange::ForgetTheRest)) {
+            changes.extend(table.others_than(&changes));
+        }
         for change in changes {
             match change {
                 RouteChange::PutServer(spec) => {
@@ -96,6 +99,23 @@ impl Routes {
             Arc::make_mut(&mut table).agents.insert(id, route);
         }
         self.table.store(table);
+    }
+}
+
+impl Table {
+    /// The removal of each server and agent that `changes` do not put.
+    fn others_than(&self, changes: &[RouteChange]) -> Vec<RouteChange> {
+        let mut servers: HashSet<_> = self.servers.keys().cloned().collect();
+        let mut agents: HashSet<_> = self.agents.keys().cloned().collect();
+        for change in changes {
+            match change {
+                RouteChange::PutServer(spec) => servers.remove(&spec.target.server),
+                RouteChange::PutAgent(spec) => agents.remove(&spec.id),
+                _ => false,
+            };
+        }
+        let servers = servers.into_iter().map(RouteChange::RemoveServer);
+        servers.chain(agents.into_iter().map(RouteChange::RemoveAgent)).collect()
     }
 }
 

@@ -49,6 +49,7 @@ pub(crate) async fn call(
         (http::header::ACCEPT, HeaderValue::from_static(header::JSON)),
     ]);
 
+    gateway.freshness.require()?;
     let key = Arc::new(Key::for_tester(grant));
     let visit = Visit::of_key(gateway.changes(), gateway, key.clone(), None).await?;
     let turn = dispatch::one(visit, &headers, Message::parse(&request)?, request.len()).await;

@@ -102,6 +102,11 @@ impl Threads {
         }
     }
 
+    pub fn forget_all(&self) {
+        let threads: Vec<_> = self.open.lock().values().filter_map(Weak::upgrade).collect();
+        threads.iter().for_each(|thread| thread.state.lock().replace(None));
+    }
+
     /// Lets go of the servers that can no longer be used, and tends the others.
     pub fn tend(&self, routes: &Routes) {
         let mut threads = Vec::new();

@@ -33,9 +33,31 @@ impl Visit {
         digest: KeyDigest,
         server: Option<&str>,
     ) -> Result<Self, Problem> {
+        gateway.freshness.require()?;
         let changes_seen = gateway.changes();
         let found = gateway.keys.find(digest).await.map_err(unavailable)?;
-        Self::of_key(changes_seen, gateway, found.ok_or_else(unauthorized)?, server).await
+        let key = found.ok_or_else(unauthorized)?;
+        if server.is_some() && gateway.freshness.can_lag() {
+            return Box::pin(Self::catching_up(changes_seen, gateway, key, server)).await;
+        }
+        Self::of_key(changes_seen, gateway, key, server).await
+    }
+
+    /// A server that the agent lacks may have been attached a moment ago, on another node.
+    async fn catching_up(
+        changes_seen: u64,
+        gateway: Arc<Gateway>,
+        key: Arc<Key>,
+        server: Option<&str>,
+    ) -> Result<Self, Problem> {
+        let visit = || Self::of_key(changes_seen, gateway.clone(), key.clone(), server);
+        match visit().await {
+            Err(problem) if problem.code == "unknown_server" => {
+                gateway.keys.catch_up().await.map_err(|_| problem)?;
+                visit().await
+            }
+            settled => settled,
+        }
     }
 
     /// `changes_seen` is from before the key was found.

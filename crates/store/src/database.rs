@@ -30,6 +30,8 @@ const SQLITE_SETUP: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL
 const POSTGRES_SETUP: &str = "SET statement_timeout = '30s'; \
     SET idle_in_transaction_session_timeout = '30s'; SET client_min_messages = warning";
 
+pub(crate) const POSTGRES_SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+
 #[derive(Clone, Debug)]
 pub enum Location {
     /// The data directory, which must exist.
@@ -125,9 +127,7 @@ impl Database {
     pub(crate) async fn begin_read(&self) -> sqlx::Result<Transaction<'static, Any>> {
         match self.backend {
             Backend::Sqlite => self.pool.begin().await,
-            Backend::Postgres => {
-                self.pool.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await
-            }
+            Backend::Postgres => self.pool.begin_with(POSTGRES_SNAPSHOT).await,
         }
     }
 
@@ -140,8 +140,9 @@ impl Database {
 }
 
 async fn pool(options: AnyConnectOptions, size: u32, setup: &'static str) -> sqlx::Result<AnyPool> {
-    AnyPoolOptions::new()
-        .min_connections(1)
+    let (is_local, pool) = (options.database_url.scheme() == "sqlite", AnyPoolOptions::new());
+    let pool = if is_local { pool } else { crate::liveness::checked(pool) };
+    pool.min_connections(1)
         .max_connections(size)
         .acquire_timeout(ACQUIRE_TIMEOUT)
         .idle_timeout(IDLE_TIMEOUT)

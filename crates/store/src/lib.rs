@@ -7,6 +7,7 @@ mod calls;
 mod config;
 mod database;
 mod error;
+mod liveness;
 mod migrations;
 
 pub use calls::{CallLog, ToolUses};

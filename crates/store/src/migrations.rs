@@ -8,6 +8,7 @@ use sqlx::{Any, AnyConnection, AssertSqlSafe, Transaction};
 /// Times are microseconds since the Unix epoch, and flags are 0 or 1.
 const MIGRATIONS: &[&str] = &[concat!(
     include_str!("../migrations/1/installation.sql"),
+    include_str!("../migrations/1/nodes.sql"),
     include_str!("../migrations/1/teams.sql"),
     include_str!("../migrations/1/logins.sql"),
     include_str!("../migrations/1/sso.sql"),

@@ -4,6 +4,7 @@ mod api;
 mod browser;
 mod cli;
 mod gateway;
+mod nodes;
 mod people;
 mod setup;
 

@@ -39,18 +39,21 @@ mod toolkits;
 mod usage;
 mod webhooks;
 
-use crate::{error::ApiError, scope::Services};
+use crate::{error::ApiError, publisher::Publisher, scope::Services};
 use axum::{
     Router,
-    extract::Request,
+    extract::{Request, State},
     middleware::{self, Next},
     response::{IntoResponse, Response},
     routing::{MethodFilter, get, on},
 };
 use http::{HeaderValue, StatusCode, header};
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 use toolgate_model::{Secret, api::SampleServer};
 use utoipa::{OpenApi, Path, openapi::HttpMethod};
+
+/// After that a request goes ahead, since most read only the database.
+const CATCH_UP_WAIT: Duration = Duration::from_secs(2);
 
 /// One list makes both the router and the document, which is built only when it is asked for.
 macro_rules! operations {
@@ -137,6 +140,7 @@ fn filter(method: &HttpMethod) -> MethodFilter {
 
 pub(crate) fn router(
     services: Arc<Services>,
+    publisher: Publisher,
     operator_token: &Secret,
     proxies: &[crate::TrustedProxy],
     sample_server: Option<SampleServer>,
@@ -146,7 +150,7 @@ pub(crate) fn router(
         .merge(pages::routes())
         .fallback(async || no_route(StatusCode::NOT_FOUND, "unknown_route", "has no such path"))
         .method_not_allowed_fallback(wrong_method)
-        .layer(middleware::from_fn(run_to_the_end))
+        .layer(middleware::from_fn_with_state(Arc::new(publisher), run_to_the_end))
         .layer((axum::Extension(gate), axum::Extension(sample_server)))
         // It describes the program, and holds nothing about this installation.
         .route(openapi::PATH, get(openapi::document).fallback(wrong_method))
@@ -163,8 +167,24 @@ fn no_route(status: StatusCode, code: &'static str, cause: &str) -> ApiError {
 
 /// A client that hangs up must not stop a change between its commit and its publication,
 /// or a failed add before it has cleaned up.
-async fn run_to_the_end(request: Request, next: Next) -> Response {
-    let finished = tokio::spawn(next.run(request)).await;
+async fn run_to_the_end(
+    State(publisher): State<Arc<Publisher>>,
+    request: Request,
+    next: Next,
+) -> Response {
+    let finished = tokio::spawn(async move {
+        if let Some(progress) = &publisher.progress {
+            let _ = progress.catch_up(CATCH_UP_WAIT).await;
+        }
+        let response = publisher.silences.unless_stuck(next.run(request)).await;
+        response.unwrap_or_else(|| {
+            let message = "The database went silent during this request. If it was a change, \
+                           check whether it was made before you repeat it.";
+            ApiError::new(StatusCode::SERVICE_UNAVAILABLE, "database_failed", message)
+                .into_response()
+        })
+    });
+    let finished = finished.await;
     let mut response = finished.unwrap_or_else(|error| ApiError::internal(error).into_response());
     response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
     if response.status() == StatusCode::UNAUTHORIZED {

@@ -22,6 +22,10 @@ impl DataPlane for Listener {
         self.0.lock().extend(changes);
     }
 
+    fn trust_until(&self, _: std::time::Instant) {
+        unreachable!("the database is not shared")
+    }
+
     fn inspect(
         &self,
         _: Target,
@@ -95,6 +99,7 @@ async fn minting_rebuilds_no_routing() {
         oauth_addresses,
         egress,
         fetches_client_documents: true,
+        stale_after: Duration::from_secs(10),
     };
     let control = Control::open(config).await.unwrap();
     let services = control.start_services(plane.clone()).await.unwrap();

@@ -71,7 +71,7 @@ async fn only_configuration(tx: &mut TeamTx) -> Result<String> {
 pub(crate) struct Mailings(HashMap<(TeamId, EmailChoice), Option<Arc<Mailing>>>);
 
 impl Mailings {
-    pub(crate) fn choice(grants: &Grants) -> Option<&EmailChoice> {
+    fn choice(grants: &Grants) -> Option<&EmailChoice> {
         grants.attachments.iter().find_map(|each| each.attachment.email.as_deref())
     }
 

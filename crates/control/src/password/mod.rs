@@ -6,10 +6,11 @@ use crate::error::{ApiError, Result};
 use argon2::{Argon2, Params, PasswordHasher, PasswordVerifier};
 use http::StatusCode;
 use parking_lot::Mutex;
-use std::time::Instant;
-use throttle::Throttle;
+use std::time::{Duration, Instant};
+use throttle::{ACCOUNT, Throttle};
 use tokio::sync::Semaphore;
 use toolgate_model::{Secret, api::Entered, random_bytes};
+use toolgate_store::Store;
 use unicode_normalization::UnicodeNormalization;
 
 const MIN_CHARACTERS: usize = 12;
@@ -57,6 +58,12 @@ pub(crate) fn wrong_password() -> ApiError {
     ApiError::new(StatusCode::UNAUTHORIZED, "bad_credentials", message)
 }
 
+fn too_many(wait: Duration) -> ApiError {
+    let seconds = wait.as_secs() + 1;
+    let message = format!("There were too many wrong passwords. Try again in {seconds} s.");
+    ApiError::new(StatusCode::TOO_MANY_REQUESTS, "too_many_attempts", message)
+}
+
 impl Passwords {
     pub(crate) async fn hash_new(&self, password: &Entered) -> Result<String> {
         let (password, length) = normalized(password);
@@ -72,17 +79,19 @@ impl Passwords {
     /// Without a `stored` hash it fails in the same way and time, so that it reveals no account.
     pub(crate) async fn check(
         &self,
+        store: &Store,
         email: &str,
         source: &str,
         password: &Entered,
         stored: Option<String>,
     ) -> Result<()> {
         // Charged first, or guesses that arrive together would all get through.
-        self.throttle.lock().charge(email, source, Instant::now()).map_err(|wait| {
-            let seconds = wait.as_secs() + 1;
-            let message = format!("There were too many wrong passwords. Try again in {seconds} s.");
-            ApiError::new(StatusCode::TOO_MANY_REQUESTS, "too_many_attempts", message)
-        })?;
+        self.throttle.lock().charge(email, source, Instant::now()).map_err(too_many)?;
+        let shared = store.charge_guess(email, ACCOUNT.burst, ACCOUNT.interval).await;
+        if !matches!(shared, Ok(true)) {
+            self.throttle.lock().refund(email, source);
+            return Err(shared.map_or_else(ApiError::from, |_| too_many(ACCOUNT.interval)));
+        }
         let matches = self.compute(normalized(password).0, |argon2, password| match stored {
             Some(stored) => argon2.verify_password(password, stored.as_str()).is_ok(),
             None => std::hint::black_box(hash(argon2, password)).is_ok_and(|_| false),
@@ -93,12 +102,16 @@ impl Passwords {
             return Err(wrong_password());
         }
         self.throttle.lock().refund(email, source);
+        store.refund_guess(email, ACCOUNT.interval).await?;
         matches.map(drop)
     }
 
     /// The guesses at an old password say nothing about a new one.
-    pub(crate) fn forget_guesses(&self, email: &str) {
+    pub(crate) async fn forget_guesses(&self, store: &Store, email: &str) {
         self.throttle.lock().forget(email);
+        if let Err(error) = store.forget_guesses(email).await {
+            tracing::warn!(%error, "earlier wrong passwords count against a new one");
+        }
     }
 
     #[expect(clippy::disallowed_methods, reason = "the password goes to its hash")]

@@ -7,14 +7,14 @@ use std::{
 };
 use toolgate_model::KeyDigest;
 
-const ACCOUNT: Rate = Rate { burst: 10, interval: Duration::from_secs(60) };
+pub(super) const ACCOUNT: Rate = Rate { burst: 10, interval: Duration::from_secs(60) };
 const SOURCE: Rate = Rate { burst: 30, interval: Duration::from_secs(10) };
 const MAX_ENTRIES: usize = 20_000;
 
 /// So many guesses at once, and then one in each interval.
-struct Rate {
-    burst: u32,
-    interval: Duration,
+pub(super) struct Rate {
+    pub(super) burst: u32,
+    pub(super) interval: Duration,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

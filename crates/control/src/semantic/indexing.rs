@@ -106,7 +106,7 @@ impl Shelves {
                 None => tokio::select! {
                     () = self.wanted.notified() => {}
                     () = publisher.servers_changed.notified() => {}
-                    () = tokio::time::sleep(super::REFRESH) => {}
+                    () = tokio::time::sleep(super::RETRY) => {}
                 },
             }
         }

@@ -10,13 +10,12 @@ use crate::{error::Result, jobs::Jobs, publisher::Publisher};
 use download::Downloads;
 use session::Session;
 use std::{path::Path, sync::Arc, time::Duration};
-use tokio::sync::{Mutex, watch};
+use tokio::sync::{Mutex, Notify, watch};
 use toolgate_egress::Egress;
 use toolgate_model::{BoxFuture, Embedder, Meanings, Shelf, api::SemanticSettings};
 use toolgate_store::Store;
 
-/// How soon a node follows a switch that was set through another.
-const REFRESH: Duration = Duration::from_secs(60);
+const RETRY: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub(crate) struct Semantic {
@@ -39,13 +38,18 @@ impl Semantic {
     }
 
     pub(crate) fn start(&self, jobs: &Jobs, publisher: Publisher) {
+        let (this, changed) = (self.clone(), publisher.settings_changed.clone());
+        let follow = move || this.clone().follow_switch(changed.clone());
+        jobs.every("reading the switch for semantic search", RETRY, follow);
         let this = self.clone();
-        jobs.every("reading the switch for semantic search", REFRESH, move || {
-            let this = this.clone();
-            async move { this.refresh(|_| false).await.map(drop) }
-        });
-        let this = self.clone();
-        jobs.every("semantic search", REFRESH, move || this.clone().work(publisher.clone()));
+        jobs.every("semantic search", RETRY, move || this.clone().work(publisher.clone()));
+    }
+
+    async fn follow_switch(self, settings_changed: Arc<Notify>) -> Result<()> {
+        loop {
+            self.refresh(|_| false).await?;
+            settings_changed.notified().await;
+        }
     }
 
     /// Begins a new session if the stored settings are not the current one's, or `is_spent` says so.

@@ -1,7 +1,7 @@
 //! Showing and setting the switch.
 
 use super::{session::Session, source::Source};
-use crate::{error::Result, scope::Scope};
+use crate::{error::Result, publisher::Touched, scope::Scope};
 use toolgate_model::api::{SemanticUpdate, SemanticView};
 use toolgate_store::Event;
 
@@ -25,6 +25,6 @@ impl Scope {
         Source::of(&after)?;
         change.put_semantic_search(&after).await?;
         let event = Event::new("settings.update", self.team(), "semantic search");
-        change.commit(event.before(&before).after(&after), Vec::new()).await
+        change.commit(event.before(&before).after(&after), vec![Touched::Settings]).await
     }
 }

@@ -159,7 +159,7 @@ impl Visitor {
         };
         let touched = keys.into_iter().map(Touched::Key).collect();
         change.commit(event(action, &account.person).after(&after), touched).await?;
-        self.passwords().forget_guesses(&email);
+        self.passwords().forget_guesses(self.store(), &email).await;
         Ok(account.person)
     }
 }

@@ -134,7 +134,8 @@ impl Scope {
             None => Default::default(),
         };
         touched.extend(agents.into_iter().map(Touched::Agent));
-        touched.extend(servers.iter().cloned().map(Touched::Server));
+        touched.extend(servers.iter().cloned().map(Touched::RemovedServer));
+        touched.extend(workspace.clone().map(Touched::RemovedTeam));
         change.delete_account(&person.id).await?;
         change.commit(event("person.remove", person).before(&before), touched).await?;
         for server in servers {

@@ -168,7 +168,7 @@ impl Scope {
         change.afterwards(leftovers.delete());
         change.delete_server(&server.id).await?;
         let event = event("server.remove", &server).before(&server);
-        change.commit(event, vec![Touched::Server(server.id.clone())]).await?;
+        change.commit(event, vec![Touched::RemovedServer(server.id.clone())]).await?;
         Ok(server.id)
     }
 }

@@ -56,7 +56,8 @@ impl Visitor {
         let account = self.read().await?.account(email).await?;
         let account = account.filter(|it| it.person.disabled_at.is_none() && it.has_password());
         let stored = account.as_ref().map(|account| account.password_hash.clone());
-        let checked = self.passwords().check(email, &self.source, password, stored).await;
+        let checked =
+            self.passwords().check(self.store(), email, &self.source, password, stored).await;
         if let (Err(error), Some(account)) = (&checked, &account)
             && error.status == StatusCode::UNAUTHORIZED
         {

@@ -101,7 +101,8 @@ impl Scope {
         }
         delete_team(&mut change, self.team()).await?;
         let event = Event::new("team.remove", self.team(), self.team_name());
-        change.commit(event.before(&json!({ "name": self.team_name() })), Vec::new()).await
+        let touched = vec![Touched::RemovedTeam(self.team().clone())];
+        change.commit(event.before(&json!({ "name": self.team_name() })), touched).await
     }
 
     fn require_removable(&self) -> Result<()> {

@@ -17,6 +17,7 @@ mod rounds;
 mod shed;
 mod tasks;
 mod trace;
+mod unknown;
 
 pub(crate) use decide::{exists_in, forwarded_method, record_refusal};
 pub(crate) use parked::Parked;
@@ -92,6 +93,9 @@ impl Call {
             Ok(Decided::Search) => return self.search(record).boxed().left_future(),
             Ok(Decided::Misnamed) => return self.suggest_names(record).boxed().left_future(),
             Ok(Decided::Now(permit)) => Ok(permit),
+            Err(problem) if self.may_be_early(&problem) => {
+                return self.catch_up(record, problem, headers.clone()).left_future();
+            }
             Err(problem) => Err(problem),
         };
         let checked = decided.and_then(|permit| {

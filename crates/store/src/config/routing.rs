@@ -1,7 +1,7 @@
-//! All that the data plane needs at start-up, in a few queries.
+//! All that the data plane needs at start-up or a reload, in a few queries.
 
 use super::{
-    Agent, ServerRecord, Store, StoredSecret,
+    Agent, ServerRecord, StoredSecret, TeamTx,
     agents::{self, select_agents},
     columns::*,
     secrets,
@@ -21,10 +21,11 @@ pub struct Routing {
     pub reach: Reach,
 }
 
-impl Store {
-    pub async fn routing(&self) -> Result<Routing> {
-        let mut tx = self.database.begin_read().await?;
-        let mut routing = Routing { reach: settings::reach(&mut tx).await?, ..Routing::default() };
+impl TeamTx {
+    /// Of every team.
+    pub async fn routing(&mut self) -> Result<Routing> {
+        let tx = self.sql();
+        let mut routing = Routing { reach: settings::reach(&mut *tx).await?, ..Routing::default() };
 
         // Streamed, so that no snapshot is held twice for long.
         let mut rows =

@@ -1,7 +1,8 @@
 //! The two handles on a team's data: one reads, and one changes.
 
-use super::{Actor, Event, Store, audit::AuditEntry, columns::*, webhooks::Outbox};
+use super::{Actor, Bookmark, Event, Step, Store, audit::AuditEntry, columns::*, webhooks::Outbox};
 use jiff::Timestamp;
+use serde::Serialize;
 use sqlx::{Any, AnyConnection, Transaction, any::AnyRow};
 use std::ops::{Deref, DerefMut};
 use toolgate_model::TeamId;
@@ -20,6 +21,8 @@ pub struct Change {
     reader: TeamTx,
     pub(super) actor: Actor,
     previous_hash: Vec<u8>,
+    /// Where its transaction began.
+    start: Bookmark,
     pub(super) number: i64,
     pub(super) at: Timestamp,
 }
@@ -88,13 +91,14 @@ impl TeamTx {
 
 impl Change {
     pub(super) async fn begin(mut reader: TeamTx, actor: &Actor) -> Result<Self> {
-        let (number, previous_hash) = sqlx::query_as(
+        let (number, previous_hash): (i64, Vec<u8>) = sqlx::query_as(
             "UPDATE installation SET change_number = change_number + 1
              RETURNING change_number, audit_head",
         )
         .fetch_one(reader.sql())
         .await?;
-        Ok(Self { reader, actor: actor.clone(), previous_hash, number, at: now() })
+        let start = Bookmark { number: number - 1, head: previous_hash.clone() };
+        Ok(Self { reader, actor: actor.clone(), previous_hash, start, number, at: now() })
     }
 
     /// The time that this change's rows carry.
@@ -103,21 +107,31 @@ impl Change {
     }
 
     /// Commits the change together with its audit entry, and returns its number.
+    /// Other nodes are not told what it touched, so each reloads everything.
     pub async fn commit(mut self, event: Event) -> Result<i64> {
         self.audit(event).await?;
         self.reader.tx.commit().await?;
         Ok(self.number)
     }
 
+    /// The same, with a note for other nodes of what its transaction touched.
+    pub async fn commit_noted(mut self, event: Event, touched: &[impl Serialize]) -> Result<Step> {
+        let head = self.audit(event).await?.into();
+        let step = Step { from: self.start, to: Bookmark { number: self.number, head } };
+        self.reader.note_step(&step, touched).await?;
+        self.reader.tx.commit().await?;
+        Ok(step)
+    }
+
     /// Writes the audit entry, and begins the next change in the same transaction.
     pub async fn followed(mut self, event: Event) -> Result<Self> {
         self.audit(event).await?;
-        Self::begin(self.reader, &self.actor).await
+        Ok(Self { start: self.start, ..Self::begin(self.reader, &self.actor).await? })
     }
 
-    async fn audit(&mut self, event: Event) -> Result<()> {
+    async fn audit(&mut self, event: Event) -> Result<[u8; 32]> {
         let entry = AuditEntry::new(self.number, self.at, &self.team, &self.actor, event);
-        entry.append(&mut self.reader.tx, &self.reader.signer, &self.previous_hash).await.map(drop)
+        entry.append(&mut self.reader.tx, &self.reader.signer, &self.previous_hash).await
     }
 }
 

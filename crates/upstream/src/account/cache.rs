@@ -105,6 +105,7 @@ impl Identities {
 
     pub fn forget(&self, forgotten: &Forgotten, links: &Links) {
         let (server, holder) = match forgotten.clone() {
+            Forgotten::All => (None, None),
             Forgotten::Server(server) => (Some(server), None),
             Forgotten::UserOn(server, user) => (Some(server), Some(Holder::User(user))),
             Forgotten::AgentOn(server, agent) => (Some(server), Some(Holder::Agent(agent))),

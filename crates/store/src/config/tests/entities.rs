@@ -50,7 +50,10 @@ async fn snapshots_come_back_byte_for_byte_and_accepting_clears_the_pending_one(
     assert_eq!(change.accepted(&server.id).await.unwrap(), next);
     assert_eq!(change.server(server.id.as_str()).await.unwrap().unwrap().pending, None);
     commit(change).await;
-    assert_eq!(store.routing().await.unwrap().servers[0].1, next.offer());
+    assert_eq!(
+        store.read(&TeamId::platform()).await.unwrap().routing().await.unwrap().servers[0].1,
+        next.offer()
+    );
 }
 
 #[tokio::test]
@@ -197,7 +200,7 @@ async fn another_team_sees_and_changes_nothing_but_shares_the_slugs() {
     commit(change).await;
     assert!(begin(&store, &other).await.put_server(&server("thief", &[&secret])).await.is_err());
 
-    let routing = store.routing().await.unwrap();
+    let routing = store.read(&TeamId::platform()).await.unwrap().routing().await.unwrap();
     assert_eq!(routing.agents[0].grants, granting(&[&crm]));
     assert_eq!(routing.secrets[&crm.id][0].id, secret);
     assert!(store.find_key(key.digest).await.unwrap().is_some());
