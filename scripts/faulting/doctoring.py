@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from . import promises
+from . import promises, soak
 from .evidence import Attempt, Evidence
 from .mock.tools import READ, WRITE
 from .promises import Promise
@@ -50,7 +50,9 @@ def spoiled_copies(real: Evidence) -> Iterator[tuple[str, Promise, Evidence]]:
 
 
 def is_noticed(real: Evidence) -> dict[str, bool]:
-    return {
+    noticed = {
         name: len([*promise(spoiled)]) > len([*promise(real)])
         for name, promise, spoiled in spoiled_copies(real)
     }
+    leak = [10 + 8 * reading / soak.READINGS for reading in range(soak.READINGS)]
+    return noticed | {"a leak of 8 MiB in a soak": soak.grows(leak, soak.ALLOWED_MIB)}

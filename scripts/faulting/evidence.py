@@ -1,12 +1,14 @@
 """What the clients, the upstream and the gateway each have to say after a run."""
 
 import json
+from bisect import bisect
 from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from .mock.tools import HELD
 from .stage import Stage
+from .waiting import PATIENCE_S
 from .web import TEAM
 
 # A record holds no arguments. So each request of a key has a size of its own, which names it.
@@ -72,18 +74,21 @@ class Evidence:
     records: dict[Mark, list[Record]] = field(default_factory=lambda: defaultdict(list))
     facts: set[str] = field(default_factory=set)
 
+    def attempts_between(self, start: float, end: float) -> list[Attempt]:
+        # They are nearly in order: a thread may be held up between its clock and the list.
+        first = bisect(self.attempts, start - PATIENCE_S, key=lambda attempt: attempt.ended)
+        return [attempt for attempt in self.attempts[first:] if start <= attempt.ended < end]
+
     def collect(self, stage: Stage) -> None:
         """Adds the upstream's and the gateway's side."""
         api = stage.api
-        while True:
-            executed, calls = stage.ledger.executed(), [*api.items(f"{TEAM}/calls")]
-            # A call whose client hung up may still have been on its way.
-            if executed == stage.ledger.executed():
-                break
-        self.executed.update(executed)
-        for call in calls:
-            record = Record(call["outcome"], call["code"], call["server"], call["tool"])
-            self.records[call["key_id"], call["request_bytes"]].append(record)
+        # A call whose client hung up may still be on its way, so the upstream is asked twice.
+        while self.executed != (executed := Counter(stage.ledger.executed())):
+            self.executed = executed
+            self.records.clear()
+            for call in api.items(f"{TEAM}/calls"):
+                record = Record(call["outcome"], call["code"], call["server"], call["tool"])
+                self.records[call["key_id"], call["request_bytes"]].append(record)
         for entry in api.items(f"{TEAM}/audit"):
             self.facts.add(f"audit {entry['action']} {entry['subject_id']}")
         for approval in api.items(f"{TEAM}/approvals"):

@@ -1,7 +1,9 @@
 """Runs the actors, each on a thread, and tells when they have all got through."""
 
+import math
 import threading
 import time
+from bisect import bisect
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -49,7 +51,8 @@ class Role:
     def streak_since(self, since: float) -> list[float]:
         if self.crash:
             raise Broken(f"{self.name} stopped on {self.crash!r}")
-        return [ended for ended in self.streak if ended > since]
+        streak = self.streak
+        return streak[bisect(streak, since) :]
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class Load:
     roles: list[Role]
 
     def attempts_since(self, since: float) -> list[Attempt]:
-        return [attempt for attempt in self.evidence.attempts if attempt.ended > since]
+        return self.evidence.attempts_between(since, math.inf)
 
     def recovery_s(self, since: float) -> float:
         """Waits for every caller's unbroken run, and gives the time until the last one began."""
@@ -106,12 +109,12 @@ class Load:
         wait_until(lambda: self.spared(since, code, servers), f"calls to end with {code}")
 
 
-def cast(actors: Actors) -> list[Role]:
+def cast(actors: Actors, rest_s: float) -> list[Role]:
     roles = []
     for (agent, pause), era, server in product(AGENTS.items(), ERAS, SERVERS):
         key = actors.new_key(agent)
         caller = Caller(actors, key, actors.client(era, key), server, pause)
-        roles.append(Role(f"{agent} {era} {server}", caller.call, 0 if pause else 0.03, True))
+        roles.append(Role(f"{agent} {era} {server}", caller.call, 0 if pause else rest_s, True))
     key = actors.new_key("quick")
     held, edits = cycle(product(ERAS, SERVERS)), cycle(product(["off", "on"], AGENTS))
     return [
@@ -125,11 +128,12 @@ def cast(actors: Actors) -> list[Role]:
 
 
 @contextmanager
-def under_load(stage: Stage) -> Iterator[Load]:
+def under_load(stage: Stage, rest_s: float) -> Iterator[Load]:
+    """The quick callers rest this long between calls."""
     for agent in AGENTS:
         stage.api.must("POST", f"{TEAM}/agents", new_agent(agent, SERVERS))
     evidence, stop = Evidence(), threading.Event()
-    roles = cast(Actors(stage, evidence))
+    roles = cast(Actors(stage, evidence), rest_s)
     # The other nodes have a second to learn of all this.
     time.sleep(WITHDRAWAL_S if len(stage.nodes) > 1 else 0)
     threads = [threading.Thread(target=role.play, args=[stop], daemon=True) for role in roles]

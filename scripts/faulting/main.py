@@ -21,7 +21,7 @@ from .limits import judge as limits
 from .promises import UNDISTURBED, UNFAILING
 from .report import Verdict
 from .soak import soak
-from .stage import staged
+from .stage import Stage, staged
 from .trial import Phase
 from .waiting import Broken
 
@@ -41,7 +41,7 @@ ON_SQLITE = ["sqlite-kill", "disk-full", "disk-full-kill"]
 LIMITS = ["limits"]
 SOAK_S = 600
 # The long one outlasts a node's trust in its routes, and its leases.
-SHORT_OUTAGE_S, LONG_OUTAGE_S = 1, 20
+SHORT_OUTAGE_S, LONG_OUTAGE_S = 1, 15
 
 
 def parse_options() -> argparse.Namespace:
@@ -58,6 +58,11 @@ def parse_options() -> argparse.Namespace:
         parser.error("--only soak needs a --soak above zero")
     options.outage_s = SHORT_OUTAGE_S if options.short else LONG_OUTAGE_S
     return options
+
+
+def hold(stage: Stage, every: list[Phase], options: argparse.Namespace) -> list[Verdict]:
+    chosen = [phase for phase in every if phase.name in options.only]
+    return trial.hold(stage, chosen, rest_s=0.03 if options.short else 0.01)
 
 
 def on_postgres(options: argparse.Namespace, folder: Path) -> list[Verdict]:
@@ -77,7 +82,7 @@ def on_postgres(options: argparse.Namespace, folder: Path) -> list[Verdict]:
         ]
         settings = {"TOOLGATE_DATABASE_URL": database.url}
         with staged(options.binary, folder, settings, node_count=3) as stage:
-            return trial.hold(stage, [phase for phase in every if phase.name in options.only])
+            return hold(stage, every, options)
 
 
 def on_sqlite(options: argparse.Namespace, folder: Path) -> list[Verdict]:
@@ -90,7 +95,7 @@ def on_sqlite(options: argparse.Namespace, folder: Path) -> list[Verdict]:
         ]
         settings = {"TOOLGATE_DATA_DIR": str(disk.folder / "data")}
         with staged(options.binary, folder, settings, launcher=disk.launcher) as stage:
-            return trial.hold(stage, [phase for phase in every if phase.name in options.only])
+            return hold(stage, every, options)
 
 
 def past_limits(options: argparse.Namespace, folder: Path) -> list[Verdict]:

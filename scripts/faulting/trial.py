@@ -11,12 +11,15 @@ from benchmark.processes import BenchError
 from . import doctoring
 from .evidence import Evidence
 from .load import Load, under_load
+from .phases import steady
 from .promises import ALWAYS, Promise, is_overdue
 from .report import Verdict
 from .stage import Stage
 from .waiting import Broken, wait_until
 
 RECOVERS = "the phase runs to its end without an operator"
+
+Found = dict[str, list[tuple[float, str]]]
 
 
 @dataclass(frozen=True)
@@ -48,16 +51,17 @@ def play(phase: Phase, load: Load, start: float) -> Played:
     return played
 
 
-def judge(played: Played, evidence: Evidence) -> Verdict:
+def check(promises: Mapping[str, Promise], evidence: Evidence) -> Found:
+    return {name: [*promise(evidence)] for name, promise in promises.items()}
+
+
+def judge(played: Played, evidence: Evidence, of_the_run: Found) -> Verdict:
     def is_within(time: float) -> bool:
         return played.start <= time < played.end
 
-    attempts = [each for each in evidence.attempts if is_within(each.ended)]
+    attempts = evidence.attempts_between(played.start, played.end)
     changes = [each for each in evidence.changes if is_within(each.time)]
-    # A held call's attempts may lie in two phases, so what always holds is checked on the whole.
-    found = {name: promise(evidence) for name, promise in ALWAYS.items()}
-    for name, promise in played.phase.further_promises.items():
-        found[name] = promise(replace(evidence, attempts=attempts))
+    found = of_the_run | check(played.phase.further_promises, replace(evidence, attempts=attempts))
     breaches = {name: [text for at, text in each if is_within(at)] for name, each in found.items()}
     breaches[RECOVERS] = [played.stopped_by] if played.stopped_by else []
     cells = {
@@ -81,19 +85,22 @@ def judge_checks(evidence: Evidence, like: Verdict) -> Verdict:
     return Verdict("doctored", cells, {"a check notices a forgery": missed} if missed else {})
 
 
-def hold(stage: Stage, phases: Sequence[Phase]) -> list[Verdict]:
+def hold(stage: Stage, phases: Sequence[Phase], rest_s: float) -> list[Verdict]:
     played: list[Played] = []
-    started = now()
-    with under_load(stage) as load:
-        if phases[0].name != "steady":
+    started, starts_steadily = now(), phases[0].play is steady
+    with under_load(stage, rest_s) as load:
+        if not starts_steadily:
             load.recovery_s(started)
         for phase in phases:
             played.append(play(phase, load, played[-1].end if played else started))
     played[-1].end = now()
     load.evidence.collect(stage)
-    verdicts = [judge(each, load.evidence) for each in played]
-    if phases[0].name == "steady":
-        verdicts.insert(1, judge_checks(load.evidence, verdicts[0]))
+    # A held call's attempts may lie in two phases, so what always holds is checked on the whole.
+    found = check(ALWAYS, load.evidence)
+    verdicts = [judge(each, load.evidence, found) for each in played]
+    if starts_steadily:
+        attempts = load.evidence.attempts_between(played[0].start, played[0].end)
+        verdicts.insert(1, judge_checks(replace(load.evidence, attempts=attempts), verdicts[0]))
     if any(verdict.breaches for verdict in verdicts):
         load.evidence.save(stage.folder / "calls.jsonl")
     return verdicts
