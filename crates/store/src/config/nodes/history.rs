@@ -56,20 +56,20 @@ impl TeamTx {
         span: &Step,
     ) -> Result<Option<Vec<T>>> {
         let query = sqlx::query_as(
-            "SELECT follows, head, touched FROM recent_changes
+            "SELECT number, follows, head, touched FROM recent_changes
              WHERE number > $1 AND number <= $2 ORDER BY number LIMIT $3",
         );
         let query = query.bind(span.from.number).bind(span.to.number).bind(CHANGES_KEPT);
-        let rows: Vec<(Vec<u8>, Vec<u8>, String)> = query.fetch_all(self.sql()).await?;
-        let (mut reached, mut all) = (span.from.head.clone(), Vec::new());
-        for (follows, head, touched) in rows {
+        let rows: Vec<(i64, Vec<u8>, Vec<u8>, String)> = query.fetch_all(self.sql()).await?;
+        let (mut reached, mut all) = (span.from.clone(), Vec::new());
+        for (number, follows, head, touched) in rows {
             match serde_json::from_str::<Vec<T>>(&touched) {
-                Ok(touched) if follows == reached => all.extend(touched),
+                Ok(touched) if follows == reached.head => all.extend(touched),
                 _ => return Ok(None),
             }
-            reached = head;
+            reached = Bookmark { number, head };
         }
-        Ok((reached == span.to.head).then_some(all))
+        Ok((reached == span.to).then_some(all))
     }
 }
 
