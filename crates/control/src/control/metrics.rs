@@ -18,6 +18,8 @@ impl Control {
     }
 
     pub async fn measure(&self, metrics: &mut Metrics) {
+        let help = "The time since the database last confirmed this node's routes.";
+        metrics.gauge("toolgate_routes_age_seconds", help, self.routes_age().as_secs_f64());
         let pending = tokio::time::timeout(DATABASE_TIME, self.store.pending_approvals()).await;
         let pending = pending.ok().and_then(Result::ok);
         let help = "Whether the database answered this scrape's query in time.";
