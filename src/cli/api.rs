@@ -218,12 +218,28 @@ impl Api {
         &self,
         path: &[&str],
         query: (&impl Serialize, &impl Serialize),
+        each: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        self.receive(self.request(Method::GET, path)?.query(query.0).query(query.1), each).await
+    }
+
+    /// The same for a file that a POST makes.
+    pub async fn download_new(
+        &self,
+        path: &[&str],
+        each: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        self.receive(self.request(Method::POST, path)?, each).await
+    }
+
+    async fn receive(
+        &self,
+        request: RequestBuilder,
         mut each: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        let request = self.request(Method::GET, path)?.query(query.0).query(query.1);
         let sent = timeout(READ_LIMIT, request.timeout(DOWNLOAD_LIMIT).send()).await;
         let cut_off = || {
-            let message = "The export broke off, so it is incomplete. Try again; if it happens \
+            let message = "The download broke off, so it is incomplete. Try again; if it happens \
                            again, the gateway's log has the cause.";
             refusal("export_incomplete", message.to_owned())
         };

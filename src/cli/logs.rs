@@ -1,13 +1,13 @@
 //! What the commands on both logs share: a span of time, listing and exporting.
 
-use super::{Api, Session, output, parse};
-use anyhow::{Context, Result, ensure};
+use super::{Api, Session, output, parse, whole_file::WholeFile};
+use anyhow::{Result, ensure};
 use clap::Args;
 use jiff::Timestamp;
 use serde::{Serialize, de::DeserializeOwned};
 use std::{
-    io::{self, IsTerminal, Write},
-    path::{Path, PathBuf},
+    io::{self, IsTerminal},
+    path::PathBuf,
 };
 use toolgate_model::api::{ExportFormat, ExportQuery};
 
@@ -94,22 +94,9 @@ impl<Q: Serialize> Selection<Q> {
         };
         match path {
             Some(path) => {
-                let failed = || format!("Could not write {}", path.display());
-                // Putting a file in its place would break a device, a pipe or a link to one.
-                let is_special = path.symlink_metadata().is_ok_and(|found| !found.is_file());
-                ensure!(
-                    !is_special,
-                    "{} is not a plain file. Redirect with > instead.",
-                    path.display()
-                );
-                let folder = path.parent().unwrap_or(Path::new("."));
-                let mut file = tempfile::Builder::new()
-                    .prefix(".incomplete-export-")
-                    .tempfile_in(folder)
-                    .with_context(failed)?;
-                download(&mut |bytes| file.write_all(bytes).with_context(failed)).await?;
-                file.as_file().sync_all().with_context(failed)?;
-                file.persist(&path).map(drop).with_context(failed)
+                let mut file = WholeFile::create(&path)?;
+                download(&mut |bytes| file.write(bytes)).await?;
+                file.finish()
             }
             None if io::stdout().is_terminal() => download(&mut escaped_lines()).await,
             None => download(&mut output::bytes).await,

@@ -5,6 +5,7 @@ mod api;
 mod application;
 mod approval;
 mod audit;
+mod backup;
 pub(crate) mod browser;
 mod calls;
 mod catalog;
@@ -39,6 +40,7 @@ mod use_limits;
 mod user;
 mod versions;
 mod webhook;
+mod whole_file;
 
 pub(crate) use api::{Api, DEFAULT_URL, bearer, client_for, is_missing};
 pub(crate) use input::read_file;
@@ -106,6 +108,12 @@ pub enum Command {
     Calls(Group<calls::Action>),
     /// Read, export and verify the audit log
     Audit(Group<audit::Action>),
+    /// Write a backup of everything but the master key, while the gateway runs
+    Backup(backup::Backup),
+    /// Restore a backup into an empty data directory or PostgreSQL database
+    Restore(backup::Restore),
+    /// Show and rotate the master key
+    MasterKey(Group<backup::KeyAction>),
 }
 
 /// What the commands on one noun share.
@@ -159,6 +167,9 @@ pub async fn run(command: Command) -> Result<()> {
         Command::Settings(command) => command.into_group().run(settings::run).await,
         Command::Calls(group) => group.run(calls::run).await,
         Command::Audit(group) => group.run(audit::run).await,
+        Command::Backup(options) => backup::back_up(options).await,
+        Command::Restore(options) => backup::restore(options).await,
+        Command::MasterKey(group) => group.run(backup::master_key).await,
     }
 }
 

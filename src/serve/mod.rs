@@ -7,11 +7,13 @@ mod logging;
 mod metrics;
 mod options;
 mod outbound;
+mod storage;
 mod tls;
 
 pub use logging::report_misuse;
 pub use options::Options;
 pub use outbound::{Outbound, OutboundOptions};
+pub use storage::Storage;
 
 use crate::{cli, demo};
 use anyhow::{Context, Result, anyhow};
@@ -40,8 +42,8 @@ pub async fn run(options: Options) -> Result<()> {
     capacity::raise_file_limit();
     let (mut stop_signals, tls) = (StopSignals::listen()?, options.tls.load()?);
     let status_requests = signal(SignalKind::user_defined1())?;
-    let (public, database_url) = (options.public_base_url()?, options.database_url()?);
-    let data_dir = cluster::data_dir(options.data_dir.as_deref(), database_url.is_some())?;
+    let (public, (data_dir, database_url)) =
+        (options.public_base_url()?, options.storage.resolved()?);
     let listener = bind(&options.listen).await.map_err(|cause| {
         anyhow!(
             "Can't listen on {}: {cause}. Choose another address with --listen.",

@@ -1,27 +1,22 @@
 //! The flags of `toolgate serve`.
 
-use super::cluster::{ClusterOptions, database_url_or_file};
-use super::{capacity::Capacity, draining::Draining, tls::TlsFiles};
+use super::cluster::ClusterOptions;
+use super::{Storage, capacity::Capacity, draining::Draining, tls::TlsFiles};
 use anyhow::{Result, bail};
 use clap::{Args, builder::BoolishValueParser};
 use std::{
     env,
     num::{NonZeroU64, NonZeroUsize},
-    path::PathBuf,
     time::Duration,
 };
 use toolgate_control::{OAuthAddresses, TrustedProxy};
-use toolgate_model::Secret;
 use toolgate_upstream::LinkLimits;
 use url::Url;
 
-const DATABASE_VARIABLE: &str = "TOOLGATE_DATABASE_URL";
-
 #[derive(Args)]
 pub struct Options {
-    /// Where the database, the master key and the operator token are kept
-    #[arg(long, env = "TOOLGATE_DATA_DIR", value_name = "DIR")]
-    pub data_dir: Option<PathBuf>,
+    #[command(flatten)]
+    pub storage: Storage,
     /// The address and port to listen on
     #[arg(long, env = "TOOLGATE_LISTEN", default_value = "127.0.0.1:8000", value_name = "ADDRESS")]
     pub listen: String,
@@ -31,9 +26,6 @@ pub struct Options {
     /// Where you host a copy of the OAuth client metadata document, if providers can't reach the gateway
     #[arg(long, env = "TOOLGATE_CLIENT_METADATA_URL", value_name = "URL")]
     client_metadata_url: Option<String>,
-    /// A PostgreSQL database to use instead of SQLite; with a password, use the variable
-    #[arg(long, env = DATABASE_VARIABLE, hide_env_values = true, value_name = "URL")]
-    database_url: Option<String>,
     #[command(flatten)]
     pub cluster: ClusterOptions,
     /// Threads that serve calls [default: one for each core]
@@ -133,21 +125,5 @@ impl Options {
             bail!("the client metadata URL must look like https://example.com/toolgate.json");
         }
         Ok(text)
-    }
-
-    pub fn database_url(&self) -> Result<Option<Secret>> {
-        let Some(text) = self.database_url.as_ref().filter(|text| !text.is_empty()) else {
-            return database_url_or_file(None);
-        };
-        let has_password = Url::parse(text).is_ok_and(|url| {
-            url.password().is_some() || url.query_pairs().any(|(key, _)| key.contains("password"))
-        });
-        if is_on_command_line(text) && has_password {
-            bail!(
-                "--database-url holds a password, and any process can read a command line, stdio servers too. \
-                 Put the URL in {DATABASE_VARIABLE}, or the password in PGPASSWORD"
-            );
-        }
-        database_url_or_file(Some(text))
     }
 }

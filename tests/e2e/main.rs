@@ -5,6 +5,7 @@
 mod api;
 mod applications;
 mod authentication;
+mod backup;
 mod bad_replies;
 mod bad_requests;
 mod call_records;

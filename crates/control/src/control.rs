@@ -6,11 +6,12 @@ use crate::{
     OpenError, TrustedProxy, api,
     approvals::Approvals,
     connections::Connections,
-    data_dir::{self, MASTER_KEY, OPERATOR_TOKEN},
+    data_dir::{self, OPERATOR_TOKEN},
     issuer::Issuer,
     jobs::Jobs,
     live::Live,
     logs::Logs,
+    master_key::MasterKeys,
     publisher::{CATCH_UP_WAIT, Progress, Publisher},
     scope::Services,
     semantic::Semantic,
@@ -33,8 +34,8 @@ use toolgate_model::{
     KeyDirectory, KeyGrant, LookupFailed, Secret, ThreadDirectory, api::SampleServer,
 };
 use toolgate_oauth::OAuth;
-use toolgate_store::{CallLog, Database, Location, Store, StoreError};
-use toolgate_vault::{AccessTokens, Keyring, MasterKey, TokenSealer};
+use toolgate_store::{CallLog, Location, Store};
+use toolgate_vault::{AccessTokens, Keyring, TokenSealer};
 
 const KEY_LOOKUP_TIMEOUT: Duration = Duration::from_secs(5);
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -66,6 +67,7 @@ pub struct Control {
     approvals: Approvals,
     semantic: Semantic,
     operator_token: Secret,
+    data_dir: Arc<Path>,
     public_base_url: String,
     fetches_client_documents: bool,
     closing: watch::Sender<bool>,
@@ -79,20 +81,14 @@ impl Control {
         let Config { data_dir, database_url, public_base_url, oauth_addresses, egress, .. } =
             config;
         // Read first, so that a malformed one is refused before anything is created.
-        let master_key = MASTER_KEY.find(&data_dir)?;
+        let master_keys = MasterKeys::find(&data_dir)?;
         let operator_token = OPERATOR_TOKEN.find(&data_dir)?;
         let location = match database_url {
             Some(url) => Location::Postgres(url),
             None => data_dir::prepare(&data_dir).map(|()| Location::Sqlite(data_dir.clone()))?,
         };
-        let database = Database::connect(&location).await?;
-        let (store, keyring) = match unlock(&database, &data_dir, master_key).await {
-            Ok(unlocked) => unlocked,
-            Err(error) => {
-                database.close().await;
-                return Err(error);
-            }
-        };
+        let store = master_keys.unlock(&location).await?;
+        let (database, keyring) = (store.database().clone(), store.keyring().clone());
         let operator_token = data_dir::operator_token(&store, &data_dir, operator_token).await?;
         let calls = CallLog::open(&database, &data_dir).await?;
         let progress = store.is_shared().then(|| Progress::new(config.stale_after).into());
@@ -116,6 +112,7 @@ impl Control {
             connections,
             approvals,
             operator_token,
+            data_dir: data_dir.into(),
             public_base_url,
             fetches_client_documents: config.fetches_client_documents,
             sso: Arc::default(),
@@ -181,7 +178,8 @@ impl Control {
     ) -> Result<axum::Router, OpenError> {
         let services = self.start_services(plane).await?;
         let publisher = self.publisher.get().expect("the services have started").clone();
-        Ok(api::router(services, publisher, &self.operator_token, proxies, sample_server))
+        let router = api::router(services, publisher, &self.operator_token, proxies, sample_server);
+        Ok(router.layer(api::Installation::layer(self.store.clone(), self.data_dir.clone())))
     }
 
     async fn start_services(&self, plane: Arc<dyn DataPlane>) -> Result<Arc<Services>, OpenError> {
@@ -236,32 +234,6 @@ impl Control {
         if tokio::time::timeout(CLOSE_TIMEOUT, self.store.database().close()).await.is_err() {
             tracing::warn!("the database did not close in time");
         }
-    }
-}
-
-/// Makes a master key only for a database that does not depend on one yet.
-async fn unlock(
-    database: &Database,
-    data_dir: &Path,
-    master_key: Option<Secret>,
-) -> Result<(Store, Keyring), OpenError> {
-    let missing = || OpenError::MissingMasterKey(data_dir.join(MASTER_KEY.file));
-    let (text, is_made_up) = match master_key {
-        Some(text) => (text, false),
-        // A node that shares the directory may have made it meanwhile.
-        None if Store::is_installed(database).await? => {
-            (MASTER_KEY.find(data_dir)?.ok_or_else(missing)?, false)
-        }
-        None => (MASTER_KEY.create(data_dir, &MasterKey::generate())?, true),
-    };
-    let keyring = Keyring::new(MasterKey::new(&text).expect("its source checked its length"));
-    match Store::open(database.clone(), &keyring).await {
-        // Another node was first, with a key of its own.
-        Err(StoreError::WrongMasterKey) if is_made_up => {
-            MASTER_KEY.withdraw(data_dir)?;
-            Err(missing())
-        }
-        opened => Ok((opened?, keyring)),
     }
 }
 

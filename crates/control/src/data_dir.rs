@@ -20,6 +20,19 @@ pub enum OpenError {
     Store(#[from] StoreError),
     #[error("{} can't be used: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
+    #[error("there is no installation to back up. Check --data-dir and the database URL")]
+    NothingToBackUp,
+    #[error(
+        "the database is of an older format, and this version would upgrade it. Take the backup \
+         with the version that ran it; nothing was changed"
+    )]
+    WouldMigrate,
+    #[error(
+        "the gateway would start with another master key than the backup's. Unset \
+         TOOLGATE_MASTER_KEY and its _FILE form, or move {} away; nothing was changed",
+        .0.display()
+    )]
+    AnotherMasterKey(PathBuf),
     #[error("{0} and {0}_FILE are both set. Unset one of them")]
     GivenTwice(&'static str),
     #[error(
@@ -45,7 +58,7 @@ pub enum OpenError {
     NowhereToKeep { variable: &'static str, cause: Box<Self> },
 }
 
-fn at(path: &Path) -> impl FnOnce(io::Error) -> OpenError {
+pub(crate) fn at(path: &Path) -> impl FnOnce(io::Error) -> OpenError {
     move |cause| OpenError::File { path: path.to_owned(), cause }
 }
 
@@ -72,17 +85,22 @@ pub(crate) struct KeySource {
 
 pub(crate) const MASTER_KEY: KeySource =
     KeySource { file: "master-key", variable: "TOOLGATE_MASTER_KEY", min_bytes: 32 };
+pub(crate) const NEW_MASTER_KEY: KeySource =
+    KeySource { file: "new-master-key", variable: "TOOLGATE_NEW_MASTER_KEY", ..MASTER_KEY };
 pub(crate) const OPERATOR_TOKEN: KeySource =
     KeySource { file: OPERATOR_TOKEN_FILE, variable: "TOOLGATE_OPERATOR_TOKEN", min_bytes: 16 };
 pub(crate) const METRICS_TOKEN: KeySource =
     KeySource { file: "metrics-token", variable: "TOOLGATE_METRICS_TOKEN", min_bytes: 16 };
 
+fn variable(name: &str) -> Option<std::ffi::OsString> {
+    env::var_os(name).filter(|value| !value.is_empty())
+}
+
 impl KeySource {
     /// From the variable, the file that its `_FILE` form names, or the data directory.
     pub(crate) fn find(&self, directory: &Path) -> Result<Option<Secret>, OpenError> {
-        let set = |name: &str| env::var_os(name).filter(|value| !value.is_empty());
         let own_file = directory.join(self.file);
-        match (set(self.variable), set(&format!("{}_FILE", self.variable))) {
+        match (variable(self.variable), variable(&format!("{}_FILE", self.variable))) {
             (Some(_), Some(_)) => Err(OpenError::GivenTwice(self.variable)),
             (Some(value), None) => self.parse(value.as_encoded_bytes(), self.variable).map(Some),
             (None, Some(path)) => self.read(Path::new(&path)).map(Some),
@@ -111,7 +129,14 @@ impl KeySource {
         fs::remove_file(&path).map_err(at(&path))
     }
 
-    fn read(&self, path: &Path) -> Result<Secret, OpenError> {
+    /// Whether the key is a plain file in the data directory, and so ours to replace.
+    pub(crate) fn is_own_file(&self, directory: &Path) -> bool {
+        let is_set = |form| variable(&format!("{}{form}", self.variable)).is_some();
+        let file = directory.join(self.file).symlink_metadata();
+        !is_set("") && !is_set("_FILE") && file.is_ok_and(|file| file.is_file())
+    }
+
+    pub(crate) fn read(&self, path: &Path) -> Result<Secret, OpenError> {
         let mut bytes = Vec::new();
         let file = File::open(path).map_err(at(path))?;
         file.take(2 * MAX_KEY_BYTES as u64).read_to_end(&mut bytes).map_err(at(path))?;
@@ -146,7 +171,7 @@ pub(crate) async fn operator_token(
 
 /// The file appears whole or not at all, with mode 0600, and never replaces another.
 #[expect(clippy::disallowed_methods, reason = "a new key goes into its private file")]
-fn write_new(directory: &Path, path: &Path, key: &Secret) -> io::Result<()> {
+pub(crate) fn write_new(directory: &Path, path: &Path, key: &Secret) -> io::Result<()> {
     let mut file = tempfile::NamedTempFile::new_in(directory)?;
     writeln!(file, "{}", key.expose())?;
     file.as_file().sync_all()?;

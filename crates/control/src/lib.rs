@@ -2,6 +2,7 @@
 
 mod api;
 mod approvals;
+mod backup;
 mod catalog;
 mod changes;
 mod composio;
@@ -18,6 +19,7 @@ mod issuer;
 mod jobs;
 mod live;
 mod logs;
+mod master_key;
 mod password;
 mod principal;
 mod publisher;
@@ -32,9 +34,11 @@ mod thread_directory;
 mod upkeep;
 mod webhooks;
 
+pub use backup::Site;
 pub use control::{Config, Control};
 pub use credentials::{credentials_of, masked_command};
 pub use data_dir::{OPERATOR_TOKEN_FILE, OpenError};
 pub use import::preview_entry;
 pub use sign_in::OAuthAddresses;
 pub use source::{TrustedProxy, source};
+pub use toolgate_store::{BACKUP_END, is_backup};

@@ -38,6 +38,10 @@ impl Slots {
         Self { work, on_a_node: 4, ..Self::for_exports() }
     }
 
+    pub(crate) fn for_backups() -> Self {
+        Self { work: "backups", holder: "node", on_a_node: 2, ..Self::for_exports() }
+    }
+
     pub(crate) fn for_notices() -> Self {
         Self { work: "mailed notices", on_a_node: 256, ..Self::for_inspections() }
     }

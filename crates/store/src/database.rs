@@ -1,23 +1,20 @@
 //! The connection pool.
 
-use crate::{StoreError, migrations};
-use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use crate::{StoreError, migrations, sqlite};
 use sqlx::{
     Any, AnyPool, ConnectOptions, Transaction,
     any::{AnyConnectOptions, AnyPoolOptions},
 };
 use std::{
-    fs::{File, TryLockError},
-    os::unix::{ffi::OsStrExt, fs::OpenOptionsExt},
+    fs::File,
     path::{Path, PathBuf},
     sync::Arc,
     time::Duration,
 };
 use tokio::sync::{Semaphore, SemaphorePermit};
 use toolgate_model::Secret;
+use toolgate_vault::MasterKey;
 
-pub(crate) const SQLITE_FILE: &str = "toolgate.db";
-const LOCK_FILE: &str = "lock";
 /// More wait their turn, so that they can't take the connections that calls depend on.
 const LOG_READERS: usize = 2;
 const LOG_READER_WAIT: Duration = Duration::from_secs(30);
@@ -38,6 +35,13 @@ pub enum Location {
     Sqlite(PathBuf),
     /// A URL, which may hold a password.
     Postgres(Secret),
+}
+
+impl Location {
+    /// False if connecting would make a new database.
+    pub fn may_exist(&self) -> bool {
+        !matches!(self, Self::Sqlite(directory) if !directory.join(sqlite::FILE).exists())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,33 +69,44 @@ impl Database {
 
     /// Connects without touching the schema.
     pub async fn connect(location: &Location) -> Result<Self, StoreError> {
+        Self::connect_named(location, None).await
+    }
+
+    /// Lets other nodes see that this one can follow a rotation to any of `masters`.
+    pub async fn connect_as_node(
+        location: &Location,
+        masters: &[MasterKey],
+    ) -> Result<Self, StoreError> {
+        Self::connect_named(location, Some(crate::config::session_name(masters))).await
+    }
+
+    async fn connect_named(location: &Location, name: Option<String>) -> Result<Self, StoreError> {
         sqlx::any::install_default_drivers();
         match location {
             Location::Sqlite(directory) => Self::connect_sqlite(directory).await,
-            Location::Postgres(url) => Self::connect_postgres(url).await,
+            Location::Postgres(url) => Self::connect_postgres(url, name).await,
         }
     }
 
     async fn connect_sqlite(directory: &Path) -> Result<Self, StoreError> {
         let directory = std::path::absolute(directory)?;
-        let lock = private_file(&directory.join(LOCK_FILE))?;
-        lock.try_lock().map_err(|error| match error {
-            TryLockError::WouldBlock => StoreError::InUse(directory.clone()),
-            TryLockError::Error(cause) => StoreError::File { path: directory.clone(), cause },
-        })?;
+        let lock = sqlite::lock(&directory)?;
+        sqlite::refuse_newer(&directory).await?;
         // SQLite gives its other files the mode of this one.
-        let path = directory.join(SQLITE_FILE);
-        private_file(&path)?;
-        let path = percent_encode(path.as_os_str().as_bytes(), NON_ALPHANUMERIC);
-        let pool = pool(format!("sqlite:{path}").parse()?, 4, SQLITE_SETUP).await?;
+        sqlite::private_file(&directory.join(sqlite::FILE))?;
+        let pool = pool(sqlite::url(&directory).parse()?, 4, SQLITE_SETUP).await?;
         Ok(Self::new(pool, Backend::Sqlite, Some(Arc::new(lock))))
     }
 
-    async fn connect_postgres(url: &Secret) -> Result<Self, StoreError> {
+    async fn connect_postgres(url: &Secret, name: Option<String>) -> Result<Self, StoreError> {
         #[expect(clippy::disallowed_methods, reason = "the URL goes to the database driver")]
-        let options: AnyConnectOptions = url.expose().parse().map_err(|_| StoreError::BadUrl)?;
+        let mut options: AnyConnectOptions =
+            url.expose().parse().map_err(|_| StoreError::BadUrl)?;
         if !matches!(options.database_url.scheme(), "postgres" | "postgresql") {
             return Err(StoreError::BadUrl);
+        }
+        if let Some(name) = name {
+            options.database_url.query_pairs_mut().append_pair("application_name", &name);
         }
         match pool(options.clone(), 8, POSTGRES_SETUP).await {
             Ok(pool) => Ok(Self::new(pool, Backend::Postgres, None)),
@@ -131,6 +146,16 @@ impl Database {
         }
     }
 
+    /// Zero for an empty database.
+    pub(crate) async fn format(&self) -> Result<i64, StoreError> {
+        migrations::format_of(&mut *self.pool.acquire().await?, self.backend).await
+    }
+
+    /// Whether opening it would migrate it.
+    pub async fn is_outdated(&self) -> Result<bool, StoreError> {
+        Ok(self.format().await? < migrations::CURRENT_FORMAT)
+    }
+
     pub async fn close(&self) {
         self.pool.close().await;
         if let Some(Err(error)) = self.lock.as_deref().map(File::unlock) {
@@ -151,9 +176,4 @@ async fn pool(options: AnyConnectOptions, size: u32, setup: &'static str) -> sql
         })
         .connect_with(options.disable_statement_logging())
         .await
-}
-
-fn private_file(path: &Path) -> Result<File, StoreError> {
-    let opened = File::options().create(true).append(true).mode(0o600).open(path);
-    opened.map_err(|cause| StoreError::File { path: path.to_owned(), cause })
 }

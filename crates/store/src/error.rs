@@ -42,6 +42,8 @@ pub enum StoreError {
          `master-key` file, or give it in TOOLGATE_MASTER_KEY; nothing was changed"
     )]
     WrongMasterKey,
+    #[error(transparent)]
+    Backup(#[from] crate::BackupError),
 }
 
 // Not `#[from]`: the messages hold their causes, which a report would otherwise print twice.

@@ -9,6 +9,7 @@ mod database;
 mod error;
 mod liveness;
 mod migrations;
+mod sqlite;
 
 pub use calls::{CallLog, ToolUses};
 pub use config::*;

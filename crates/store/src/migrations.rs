@@ -34,23 +34,34 @@ const POSTGRES_WORDS: [(&str, &str); 3] =
 const POSTGRES_LOCK: &str =
     "SET LOCAL statement_timeout = '1h'; SELECT pg_advisory_xact_lock(8390047166163285093)";
 
+pub(crate) const CURRENT_FORMAT: i64 = MIGRATIONS.len() as i64;
+
 /// Applies all that is missing, or nothing.
 pub(crate) async fn run(database: &Database) -> Result<(), StoreError> {
     let mut tx = begin_alone(database).await?;
-    let applied = format_of(&mut tx, database.backend).await?;
+    advance(&mut tx, database.backend, CURRENT_FORMAT).await?;
+    Ok(tx.commit().await?)
+}
+
+pub(crate) async fn advance(
+    tx: &mut AnyConnection,
+    backend: Backend,
+    format: i64,
+) -> Result<(), StoreError> {
+    let applied = format_of(tx, backend).await?;
     if applied == 0 {
         sqlx::raw_sql("CREATE TABLE schema_versions (version BIGINT PRIMARY KEY)")
             .execute(&mut *tx)
             .await?;
     }
-    for (version, sql) in (1_i64..).zip(MIGRATIONS).filter(|(version, _)| *version > applied) {
-        sqlx::raw_sql(AssertSqlSafe(translated(sql, database.backend))).execute(&mut *tx).await?;
+    for (version, sql) in (1..=format).zip(MIGRATIONS).filter(|(version, _)| *version > applied) {
+        sqlx::raw_sql(AssertSqlSafe(translated(sql, backend))).execute(&mut *tx).await?;
         sqlx::query("INSERT INTO schema_versions VALUES ($1)")
             .bind(version)
             .execute(&mut *tx)
             .await?;
     }
-    Ok(tx.commit().await?)
+    Ok(())
 }
 
 /// A transaction that no other starting node runs beside.
@@ -77,7 +88,7 @@ pub(crate) async fn format_of(
         return Ok(0);
     }
     let found = sqlx::query_scalar("SELECT MAX(version) FROM schema_versions");
-    let (found, known) = (found.fetch_one(connection).await?, MIGRATIONS.len() as i64);
+    let (found, known) = (found.fetch_one(connection).await?, CURRENT_FORMAT);
     if found > known { Err(StoreError::TooNew { found, known }) } else { Ok(found) }
 }
 

@@ -1,11 +1,12 @@
 //! A fresh database for each test: on the PostgreSQL server that `TOOLGATE_TEST_DATABASE_URL`
 //! names, or else SQLite.
 
-use crate::{Database, Location, database::SQLITE_FILE};
-use sqlx::{AnyConnection, AssertSqlSafe, Connection, any::AnyConnectOptions};
-use std::path::Path;
+use crate::{Database, Location, config::lasting_tables, migrations, sqlite};
+use sqlx::{Any, AnyConnection, AssertSqlSafe, Connection, Decode, Type, any::AnyConnectOptions};
+use std::{collections::BTreeMap, path::Path};
 use toolgate_model::{Secret, random_text};
 
+pub const CURRENT_FORMAT: i64 = migrations::CURRENT_FORMAT;
 const SERVER_VARIABLE: &str = "TOOLGATE_TEST_DATABASE_URL";
 
 /// Dropping it drops the PostgreSQL database.
@@ -52,8 +53,34 @@ impl TestDatabase {
 
     /// Runs SQL behind a gateway's back, whether or not it is running.
     pub fn execute(&self, data_dir: &Path, sql: &str) {
-        let file = || format!("sqlite:{}", data_dir.join(SQLITE_FILE).display());
-        administer(&self.url().map_or_else(file, str::to_owned), sql.to_owned()).expect(sql);
+        administer(&self.address(data_dir), sql.to_owned()).expect(sql);
+    }
+
+    /// The same for a query, of which it returns the first column.
+    pub async fn column<T>(&self, data_dir: &Path, sql: &str) -> Vec<T>
+    where
+        T: for<'r> Decode<'r, Any> + Type<Any> + Send + Unpin,
+    {
+        sqlx::any::install_default_drivers();
+        let mut connection = AnyConnection::connect(&self.address(data_dir)).await.expect(sql);
+        let query = sqlx::query_scalar(AssertSqlSafe(sql.to_owned()));
+        let column = query.fetch_all(&mut connection).await.expect(sql);
+        connection.close().await.expect(sql);
+        column
+    }
+
+    /// Of each table that a backup of the current format holds.
+    pub async fn row_counts(&self, data_dir: &Path) -> BTreeMap<String, i64> {
+        let tables = lasting_tables(CURRENT_FORMAT).await.expect("the migrations apply");
+        let count = |(at, table): (usize, &String)| format!("SELECT COUNT(*), {at} FROM {table}");
+        let names: Vec<_> = tables.into_iter().map(|table| table.name).collect();
+        let counts: Vec<_> = names.iter().enumerate().map(count).collect();
+        let sql = counts.join(" UNION ALL ") + " ORDER BY 2";
+        names.into_iter().zip(self.column(data_dir, &sql).await).collect()
+    }
+
+    fn address(&self, data_dir: &Path) -> String {
+        self.url().map_or_else(|| sqlite::url(data_dir), str::to_owned)
     }
 
     pub async fn open(&self, data_dir: &Path) -> Database {

@@ -1,15 +1,12 @@
-//! Master keys, and the format of a sealed value:
+//! An installation's keys, and the format of a sealed value:
 //! version (1 byte), key id (8), nonce (24), ciphertext, tag (16).
 
-use crate::{Signer, TokenSealer, cipher::Cipher, signer::framed};
-use toolgate_model::{
-    ApprovalId, AuthorizationId, ConnectionId, Secret, SecretId, ServerId, TeamId, ThreadId,
-    UserId, WebhookId, random_text,
-};
+use crate::{MasterKey, Signer, Slot, TokenSealer, cipher::Cipher, master::MIN_MASTER_KEY_BYTES};
+use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use toolgate_model::{Secret, random_bytes};
 
 const VERSION: u8 = 1;
 const KEY_ID_BYTES: usize = 8;
-const MIN_MASTER_KEY_BYTES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum VaultError {
@@ -21,83 +18,6 @@ pub enum VaultError {
     UnknownKey,
     #[error("the value was altered, or belongs to another row")]
     Damaged,
-}
-
-pub struct MasterKey {
-    id: [u8; KEY_ID_BYTES],
-    root: Signer,
-    cipher: Cipher,
-}
-
-impl MasterKey {
-    /// The text of a new key, with 260 random bits.
-    pub fn generate() -> Secret {
-        Secret::new(random_text::<52>())
-    }
-
-    #[expect(clippy::disallowed_methods, reason = "the master key's text becomes key material")]
-    pub fn new(text: &Secret) -> Result<Self, VaultError> {
-        let text = text.expose();
-        if text.len() < MIN_MASTER_KEY_BYTES {
-            return Err(VaultError::KeyTooShort);
-        }
-        let root = Signer::new(text.as_bytes());
-        let id = root.sign(&["key id"]);
-        let cipher = Cipher::new(root.sign(&["vault"]));
-        Ok(Self { id: std::array::from_fn(|index| id[index]), root, cipher })
-    }
-}
-
-/// The row that a value belongs to. It opens nowhere else.
-#[derive(Clone, Copy, Debug)]
-pub enum Slot<'a> {
-    Secret(&'a TeamId, &'a SecretId),
-    /// The URL and headers of a thread's server.
-    ThreadServer(&'a ThreadId, &'a ServerId),
-    /// A connection's tokens. The text names its owner.
-    Connection(&'a ConnectionId, &'a ServerId, &'a str),
-    /// A sign-in in progress. The text names its starter.
-    Authorization(&'a AuthorizationId, &'a ServerId, &'a str),
-    /// A webhook's URL and signing secrets.
-    Webhook(&'a TeamId, &'a WebhookId),
-    /// The OAuth client that the gateway registered for a server.
-    RegisteredClient(&'a ServerId),
-    /// A held call's arguments or result: its id, the digest of its intent, and which part.
-    Approval(&'a ApprovalId, &'a [u8; 32], &'a str),
-    /// The client secret for single sign-on, by issuer and client id.
-    SsoClient(&'a str, &'a str),
-    /// A person's refresh token, by the same two.
-    Identity(&'a UserId, &'a str, &'a str),
-    /// The installation's signing key.
-    SigningKey,
-}
-
-impl Slot<'_> {
-    fn context(self, header: &[u8]) -> Vec<u8> {
-        let place = match self {
-            Self::Secret(team, secret) => framed(&["secret", team.as_str(), secret.as_str()]),
-            Self::ThreadServer(thread, server) => {
-                framed(&["thread server", thread.as_str(), server.as_str()])
-            }
-            Self::Connection(id, server, owner) => {
-                framed(&["connection", id.as_str(), server.as_str(), owner])
-            }
-            Self::Authorization(id, server, starter) => {
-                framed(&["authorization", id.as_str(), server.as_str(), starter])
-            }
-            Self::Webhook(team, id) => framed(&["webhook", team.as_str(), id.as_str()]),
-            Self::RegisteredClient(server) => framed(&["registered client", server.as_str()]),
-            Self::Approval(id, intent, part) => {
-                framed(&[&b"approval"[..], id.as_str().as_bytes(), &intent[..], part.as_bytes()])
-            }
-            Self::SsoClient(issuer, client) => framed(&["sso client", issuer, client]),
-            Self::Identity(person, issuer, client) => {
-                framed(&["identity", person.as_str(), issuer, client])
-            }
-            Self::SigningKey => framed(&["signing key"]),
-        };
-        [header, &place].concat()
-    }
 }
 
 /// The only form of a secret that the store accepts.
@@ -114,45 +34,132 @@ impl Sealed {
     }
 }
 
-/// Seals under the current key, and opens under whichever key a value names.
+#[derive(Clone, Copy, PartialEq)]
+struct DataKey {
+    id: [u8; KEY_ID_BYTES],
+    bytes: [u8; 32],
+}
+
+impl DataKey {
+    fn new(bytes: [u8; 32]) -> Self {
+        let id = Signer::new(&bytes).sign(&["key id"]);
+        Self { id: std::array::from_fn(|index| id[index]), bytes }
+    }
+}
+
+/// Seals under the current data key, and opens under whichever one a value names. Each master key
+/// brings a data key of its own. Clones share their keys.
+#[derive(Clone)]
 pub struct Keyring {
+    /// It never changes, so signatures and clients' tokens outlive a rotation.
+    seed: [u8; 32],
     /// The current key first.
-    keys: Vec<MasterKey>,
+    keys: Arc<RwLock<Vec<DataKey>>>,
 }
 
 impl Keyring {
-    pub fn new(key: MasterKey) -> Self {
-        Self { keys: vec![key] }
+    /// For a new installation.
+    pub fn generate(master: &MasterKey) -> Self {
+        let seed = random_bytes();
+        Self::of(seed, vec![DataKey::new(master.data_key(&seed))])
     }
 
-    /// Makes `key` current. Earlier keys still open what they sealed.
-    pub fn rotate(&mut self, key: MasterKey) {
-        self.keys.insert(0, key);
+    fn of(seed: [u8; 32], keys: Vec<DataKey>) -> Self {
+        Self { seed, keys: Arc::new(RwLock::new(keys)) }
+    }
+
+    /// The form in which the database holds it.
+    pub fn wrapped(&self, master: &MasterKey) -> Sealed {
+        let mut plain = self.seed.to_vec();
+        plain.extend(self.keys().iter().flat_map(|key| key.bytes));
+        let header = [&[VERSION], master.id().as_bytes()].concat();
+        let encrypted = master.wrapper().encrypt(&plain, &header);
+        Sealed([header, encrypted].concat())
+    }
+
+    /// Of the master key that wrapped it.
+    pub fn master_id(wrapped: &Sealed) -> String {
+        String::from_utf8_lossy(wrapped.0.get(1..=MasterKey::ID_LENGTH).unwrap_or_default()).into()
+    }
+
+    /// `None` unless one of `masters` wrapped it. What is sealed after a rotation to any of the
+    /// others opens too.
+    pub fn unwrapped(wrapped: &Sealed, masters: &[MasterKey]) -> Option<Self> {
+        let (header, encrypted) = wrapped.0.split_at_checked(1 + MasterKey::ID_LENGTH)?;
+        let plain = masters.iter().find_map(|key| key.wrapper().decrypt(encrypted, header))?;
+        let (seed, keys) = plain.as_chunks::<32>().0.split_first()?;
+        let mut keys: Vec<_> = keys.iter().copied().map(DataKey::new).collect();
+        for key in masters.iter().map(|master| DataKey::new(master.data_key(seed))) {
+            if !keys.contains(&key) {
+                keys.push(key);
+            }
+        }
+        Some(Self::of(*seed, keys))
+    }
+
+    /// Seals under the data key of `master` from now on.
+    pub fn rotate(&self, master: &MasterKey) {
+        let (new, mut keys) = (DataKey::new(master.data_key(&self.seed)), self.keys_mut());
+        keys.retain(|key| *key != new);
+        keys.insert(0, new);
+    }
+
+    pub fn is_under(&self, master: &MasterKey) -> bool {
+        self.keys()[0].bytes == master.data_key(&self.seed)
+    }
+
+    /// A copy that no later rotation reaches.
+    pub fn as_it_is(&self) -> Self {
+        Self::of(self.seed, self.keys().clone())
     }
 
     #[expect(clippy::disallowed_methods, reason = "the one place a secret is sealed")]
     pub fn seal(&self, slot: Slot<'_>, value: &Secret) -> Sealed {
-        let key = &self.keys[0];
+        self.seal_bytes(slot, value.expose().as_bytes())
+    }
+
+    pub fn seal_bytes(&self, slot: Slot<'_>, plain: &[u8]) -> Sealed {
+        let key = self.keys()[0];
         let header = [&[VERSION][..], &key.id].concat();
-        let encrypted = key.cipher.encrypt(value.expose().as_bytes(), &slot.context(&header));
+        let encrypted = Cipher::new(key.bytes).encrypt(plain, &slot.context(&header));
         Sealed([header, encrypted].concat())
     }
 
     pub fn open(&self, slot: Slot<'_>, sealed: &Sealed) -> Result<Secret, VaultError> {
+        let plain = self.decrypt(slot, sealed)?;
+        String::from_utf8(plain).map(Secret::new).map_err(|_| VaultError::Damaged)
+    }
+
+    /// Only for a backup's parts: every other value opens as a `Secret`.
+    pub fn open_backup(&self, header: &[u8], part: u64, sealed: &Sealed) -> Option<Vec<u8>> {
+        self.decrypt(Slot::Backup(header, part), sealed).ok()
+    }
+
+    fn decrypt(&self, slot: Slot<'_>, sealed: &Sealed) -> Result<Vec<u8>, VaultError> {
         let (header, encrypted) =
             sealed.0.split_at_checked(1 + KEY_ID_BYTES).ok_or(VaultError::Damaged)?;
         if header[0] != VERSION {
             return Err(VaultError::UnknownFormat);
         }
-        let key = self.keys.iter().find(|key| key.id == header[1..]);
-        let cipher = &key.ok_or(VaultError::UnknownKey)?.cipher;
-        let plain = cipher.decrypt(encrypted, &slot.context(header)).ok_or(VaultError::Damaged)?;
-        String::from_utf8(plain).map(Secret::new).map_err(|_| VaultError::Damaged)
+        let key = self.keys().iter().find(|key| key.id == header[1..]).copied();
+        let cipher = Cipher::new(key.ok_or(VaultError::UnknownKey)?.bytes);
+        cipher.decrypt(encrypted, &slot.context(header)).ok_or(VaultError::Damaged)
     }
 
     /// A sealer whose tokens open for no other purpose.
     pub fn derive(&self, purpose: &str) -> TokenSealer {
-        let cipher = |key: &MasterKey| Cipher::new(key.root.sign(&["token", purpose]));
-        TokenSealer { ciphers: self.keys.iter().map(cipher).collect() }
+        TokenSealer(Cipher::new(Signer::new(&self.seed).sign(&["token", purpose])))
+    }
+
+    pub fn signer(&self) -> Signer {
+        Signer::new(&Signer::new(&self.seed).sign(&["signing key"]))
+    }
+
+    fn keys(&self) -> RwLockReadGuard<'_, Vec<DataKey>> {
+        self.keys.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn keys_mut(&self) -> RwLockWriteGuard<'_, Vec<DataKey>> {
+        self.keys.write().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -4,19 +4,16 @@ use crate::cipher::Cipher;
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
 
 #[derive(Clone)]
-pub struct TokenSealer {
-    /// The current key first, then retired ones, so that a rotation ends no session.
-    pub(crate) ciphers: Vec<Cipher>,
-}
+pub struct TokenSealer(pub(crate) Cipher);
 
 impl TokenSealer {
     /// A base64url token that opens only with the same `context`.
     pub fn seal(&self, plain: &[u8], context: &[u8]) -> String {
-        URL_SAFE_NO_PAD.encode(self.ciphers[0].encrypt(plain, context))
+        URL_SAFE_NO_PAD.encode(self.0.encrypt(plain, context))
     }
 
     pub fn open(&self, token: &str, context: &[u8]) -> Option<Vec<u8>> {
         let encrypted = URL_SAFE_NO_PAD.decode(token).ok()?;
-        self.ciphers.iter().find_map(|cipher| cipher.decrypt(&encrypted, context))
+        self.0.decrypt(&encrypted, context)
     }
 }

@@ -2,7 +2,7 @@
 
 mod copying;
 mod entries;
-mod mock;
+pub mod mock;
 mod presets;
 
 use crate::api::{at, refused};

@@ -114,7 +114,7 @@ async fn a_client_that_names_no_resource_reaches_only_the_chosen_agent() {
 async fn what_has_expired_is_refused_and_then_deleted() {
     let (mut world, _crm, ada, app) = setting().await;
     let (tokens, answer) = (app.sign_in(&ada, "bot").await, app.allowed(&ada, "bot").await);
-    let sealer = AccessTokens::new(&world.keyring());
+    let sealer = AccessTokens::new(&world.keyring().await);
     let access = sealer.read(tokens["access_token"].as_str().unwrap().as_bytes()).unwrap();
     let key = access.key;
     let aged = sealer.issue(&Access { expires_at: access.expires_at - 3600, ..access });

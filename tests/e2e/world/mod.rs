@@ -20,7 +20,7 @@ use std::{ffi::OsString, fs, process::ExitStatus};
 use tempfile::TempDir;
 use tokio::process::Command;
 use toolgate_store::{Database, Store, testing::TestDatabase};
-use toolgate_vault::{Keyring, MasterKey};
+use toolgate_vault::{Keyring, MasterKey, Sealed};
 
 /// How `toolgate serve` is started. Changes take effect at the next start.
 #[derive(Clone)]
@@ -162,16 +162,21 @@ impl World {
         self.gateway.take().expect("the gateway is running").exit().await
     }
 
-    pub fn keyring(&self) -> Keyring {
+    pub fn master_key(&self) -> MasterKey {
         let key = fs::read_to_string(self.data_dir().join("master-key")).unwrap();
-        Keyring::new(MasterKey::new(&toolgate_model::Secret::new(key.trim())).unwrap())
+        MasterKey::new(&toolgate_model::Secret::new(key.trim())).unwrap()
+    }
+
+    pub async fn keyring(&self) -> Keyring {
+        let mut wrapped = self.database.column(&self.data_dir(), "SELECT * FROM keyring").await;
+        Keyring::unwrapped(&Sealed::from_stored(wrapped.remove(0)), &[self.master_key()]).unwrap()
     }
 
     /// Stops the gateway, and opens its database.
     pub async fn stopped_store(&mut self) -> Store {
         assert!(self.stop().await.success());
         let database = Database::connect(&self.database.location(&self.data_dir())).await.unwrap();
-        Store::open(database, &self.keyring()).await.unwrap()
+        Store::open(database, &[self.master_key()]).await.unwrap()
     }
 
     /// Stops the gateway if it is running, then starts it on the same data.

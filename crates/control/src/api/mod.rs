@@ -8,6 +8,7 @@ mod applications;
 mod approvals;
 mod auth;
 mod authorizations;
+mod backup;
 mod catalog;
 mod clients;
 mod configuration;
@@ -38,6 +39,8 @@ mod threads;
 mod toolkits;
 mod usage;
 mod webhooks;
+
+pub(crate) use backup::Installation;
 
 use crate::{error::ApiError, publisher::Publisher, scope::Services};
 use axum::{
@@ -124,6 +127,7 @@ operations! {
     consents: show_consent list_open_agents list_agent_accounts allow_client deny_client;
     signed_in_clients: list_own_clients revoke_own_client list_clients revoke_client;
     toolkits: list_toolkits add_toolkit attach_toolkit show_toolkit_account;
+    backup: create_backup show_master_key rotate_master_key;
     events: follow_events;
 }
 

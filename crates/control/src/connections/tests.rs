@@ -72,8 +72,9 @@ async fn add_published_server(store: &Store) -> ServerId {
 impl Site {
     async fn new() -> Self {
         let (database, directory) = (TestDatabase::create(), tempfile::tempdir().unwrap());
-        let keyring = Arc::new(Keyring::new(MasterKey::new(&MasterKey::generate()).unwrap()));
-        let store = Store::open(database.open(directory.path()).await, &keyring).await.unwrap();
+        let masters = [MasterKey::new(&MasterKey::generate()).unwrap()];
+        let store = Store::open(database.open(directory.path()).await, &masters).await.unwrap();
+        let keyring = Arc::new(store.keyring().clone());
         let own_listener = ([127, 0, 0, 1], 0).into();
         let rules = Rules { allow_loopback: true, own_listener, private_networks: Vec::new() };
         let oauth = OAuth::new(Arc::new(Egress::new(rules)));

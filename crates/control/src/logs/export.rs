@@ -1,4 +1,4 @@
-//! Streams a log as a file, a page at a time.
+//! Streams a log as a file, a page at a time, or a backup.
 
 use super::format::{self, Record};
 use crate::error::Result;
@@ -12,6 +12,7 @@ use http::header;
 use std::{io, mem, time::Duration};
 use tokio::sync::mpsc;
 use toolgate_model::api::ExportFormat;
+use toolgate_store::Store;
 
 /// A client that takes no page for this long loses its export.
 const STALL_LIMIT: Duration = Duration::from_secs(60);
@@ -25,8 +26,8 @@ enum Piece {
 }
 
 pub(crate) struct Export {
-    name: &'static str,
-    format: ExportFormat,
+    file_name: String,
+    media_type: &'static str,
     pieces: mpsc::Receiver<Piece>,
 }
 
@@ -59,17 +60,45 @@ impl Export {
             send(Piece::More(bytes)).await?;
             send(Piece::End).await
         });
-        Ok(Self { name: T::FILE_NAME, format, pieces })
+        let (media_type, extension) = match format {
+            ExportFormat::Jsonl => ("application/x-ndjson", "jsonl"),
+            ExportFormat::Csv => ("text/csv; charset=utf-8", "csv"),
+        };
+        Ok(Self { file_name: format!("{}.{extension}", T::FILE_NAME), media_type, pieces })
+    }
+
+    /// On a thread of its own, since it keeps a core busy.
+    pub(super) fn of_backup(slot: Slot, store: Store) -> io::Result<Self> {
+        let (sender, pieces) = mpsc::channel(1);
+        let copy = async move || {
+            let send = async |piece| {
+                let sent = sender.send_timeout(piece, STALL_LIMIT).await;
+                sent.map_err(|_| io::Error::other("the client stopped reading"))
+            };
+            let copied = tokio::select! {
+                copied = store.back_up(async |bytes| send(Piece::More(bytes)).await) => copied,
+                () = sender.closed() => return,
+            };
+            drop(slot);
+            match copied {
+                Ok(()) => drop(send(Piece::End).await),
+                Err(error) => tracing::warn!("a backup was broken off: {error}"),
+            }
+        };
+        std::thread::Builder::new().name("backup".into()).spawn(move || {
+            match tokio::runtime::Builder::new_current_thread().enable_all().build() {
+                Ok(runtime) => runtime.block_on(copy()),
+                Err(error) => tracing::warn!("a backup could not begin: {error}"),
+            }
+        })?;
+        let (file_name, media_type) = ("toolgate.backup".into(), "application/octet-stream");
+        Ok(Self { file_name, media_type, pieces })
     }
 }
 
 impl IntoResponse for Export {
     fn into_response(self) -> Response {
-        let Self { name, format, mut pieces } = self;
-        let (media_type, extension) = match format {
-            ExportFormat::Jsonl => ("application/x-ndjson", "jsonl"),
-            ExportFormat::Csv => ("text/csv; charset=utf-8", "csv"),
-        };
+        let Self { file_name, media_type, mut pieces } = self;
         // An error closes the connection without the last chunk, which clients report.
         let body = stream::poll_fn(move |context| {
             pieces.poll_recv(context).map(|piece| match piece {
@@ -78,7 +107,7 @@ impl IntoResponse for Export {
                 None => Some(Err(io::Error::other("the export was broken off"))),
             })
         });
-        let attachment = format!("attachment; filename=\"{name}.{extension}\"");
+        let attachment = format!("attachment; filename=\"{file_name}\"");
         let headers = [
             (header::CONTENT_TYPE, media_type),
             (header::CONTENT_DISPOSITION, attachment.as_str()),

@@ -9,7 +9,7 @@ pub(crate) use export::Export;
 use crate::{
     error::{ApiError, Result},
     jobs::Jobs,
-    slots::Slots,
+    slots::{Slot, Slots},
 };
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
 use std::sync::Arc;
@@ -29,13 +29,20 @@ pub(crate) struct Logs {
     store: Store,
     calls: CallLog,
     exports: Slots,
+    backups: Slots,
     retention: Arc<Notify>,
 }
 
 impl Logs {
     pub(crate) fn start(jobs: &Jobs, store: Store, calls: CallLog) -> Self {
         let retention = retention::start(jobs, store.clone(), calls.clone());
-        Self { store, calls, exports: Slots::for_exports(), retention }
+        Self {
+            store,
+            calls,
+            exports: Slots::for_exports(),
+            backups: Slots::for_backups(),
+            retention,
+        }
     }
 
     /// In the background, and without waiting for the hour.
@@ -88,6 +95,15 @@ impl Logs {
             })
         });
         Export::start(slot, format, pages).await
+    }
+
+    pub(crate) fn backup_slot(&self) -> Result<Slot> {
+        self.backups.take(None)
+    }
+
+    pub(crate) async fn back_up(&self, slot: Slot) -> Result<Export> {
+        self.calls.fold().await?;
+        Export::of_backup(slot, self.store.clone()).map_err(ApiError::internal)
     }
 
     fn audit_pages(

@@ -34,8 +34,8 @@ CREATE TABLE webhook_deliveries (
     attempted_at BIGINT,
     status BIGINT,
     error TEXT,
-    data TEXT,
-    arguments TEXT,
+    data BLOB,
+    arguments BLOB,
     PRIMARY KEY (webhook_id, number)
 );
 CREATE INDEX webhook_deliveries_due ON webhook_deliveries (webhook_id, due_at, number)

@@ -18,7 +18,7 @@ mod uses;
 
 pub use uses::ToolUses;
 
-pub(crate) use sql::with_rows;
+pub(crate) use sql::{places, with_rows};
 
 use crate::{Backend, Database, StoreError};
 use fold::{Folder, Source};
@@ -100,6 +100,11 @@ impl CallLog {
             list::teams(&self.0.folder.database).await
         })
         .await
+    }
+
+    /// Stores every entry that was kept before this call, on any node.
+    pub async fn fold(&self) -> Result<(), StoreError> {
+        self.0.folder.fold().await
     }
 
     /// Takes no more entries, and stores those it has. Call it before closing the database.

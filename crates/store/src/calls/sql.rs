@@ -8,10 +8,13 @@ pub fn with_rows(
     rows: usize,
     width: usize,
 ) -> Query<'static, Any, AnyArguments> {
+    sqlx::query(AssertSqlSafe(template.replace("{rows}", &places(rows, width))))
+}
+
+pub fn places(rows: usize, width: usize) -> String {
     let row = |row: usize| {
         let places: Vec<String> = (1..=width).map(|at| format!("${}", row * width + at)).collect();
         format!("({})", places.join(", "))
     };
-    let rows: Vec<String> = (0..rows).map(row).collect();
-    sqlx::query(AssertSqlSafe(template.replace("{rows}", &rows.join(", "))))
+    (0..rows).map(row).collect::<Vec<_>>().join(", ")
 }

@@ -1,15 +1,16 @@
 //! Opening an installation, and setting up a new one.
 
 use super::{Actor, Change, Event, columns::*, webhooks::Outbox};
-use crate::{Database, StoreError, migrations};
+use crate::{Backend, Database, StoreError, migrations};
 use serde_json::json;
 use sqlx::AnyConnection;
 use toolgate_model::{TeamId, api::DEFAULT_TEAM};
-use toolgate_vault::{Keyring, MasterKey, Sealed, Signer, Slot};
+use toolgate_vault::{Keyring, MasterKey, Sealed, Signer};
 
 #[derive(Clone)]
 pub struct Store {
     pub(super) database: Database,
+    pub(super) keyring: Keyring,
     pub(super) signer: Signer,
     pub(super) outbox: Outbox,
 }
@@ -17,70 +18,77 @@ pub struct Store {
 impl Store {
     /// Whether the database already depends on a master key.
     pub async fn is_installed(database: &Database) -> Result<bool> {
-        Ok(installed_key(database).await?.is_some())
+        Ok(installed_keyring(database).await?.is_some())
     }
 
-    /// Checks the master key before anything is written, then migrates.
-    pub async fn open(database: Database, keyring: &Keyring) -> Result<Self> {
-        let known = installed_key(&database).await?.map(|key| signer(keyring, &key)).transpose()?;
+    /// Checks that one of `masters` fits before anything is written, then migrates. A new
+    /// installation takes the first.
+    pub async fn open(database: Database, masters: &[MasterKey]) -> Result<Self> {
+        installed_keyring(&database).await?.map(|it| unwrapped(&it, masters)).transpose()?;
         migrations::run(&database).await?;
-        let signer = match known {
-            Some(signer) => signer,
-            None => install(&database, keyring).await?,
-        };
-        Ok(Self { database, signer, outbox: Outbox::new(keyring) })
+        let mut tx = migrations::begin_alone(&database).await?;
+        if database.backend == Backend::Postgres {
+            // A rotation that is under way may not have seen this node.
+            sqlx::query("SELECT 1 FROM keyring FOR SHARE").execute(&mut *tx).await?;
+        }
+        if let Some(wrapped) = wrapped_keyring(&mut tx).await? {
+            tx.commit().await?;
+            return Ok(Self::new(database, unwrapped(&wrapped, masters)?));
+        }
+
+        let master = masters.first().ok_or(StoreError::WrongMasterKey)?;
+        let (store, team) = (Self::new(database, Keyring::generate(master)), TeamId::random());
+        let wrapped = store.keyring.wrapped(master);
+        let keys = sqlx::query("INSERT INTO keyring VALUES ($1)").bind(wrapped.as_bytes());
+        keys.execute(&mut *tx).await?;
+        let sql = "INSERT INTO installation (change_number, audit_head) VALUES (0, $1)";
+        sqlx::query(sql).bind(&[0_u8; 32][..]).execute(&mut *tx).await?;
+        let mut change = Change::begin(store.team_tx(tx, &team), &local_actor("system")).await?;
+        change.insert_team(DEFAULT_TEAM).await?;
+        let event = Event::new("team.create", &team, DEFAULT_TEAM);
+        change.commit(event.after(&json!({ "name": DEFAULT_TEAM }))).await?;
+        Ok(store)
+    }
+
+    pub(super) fn new(database: Database, keyring: Keyring) -> Self {
+        Self { database, signer: keyring.signer(), outbox: Outbox::new(&keyring), keyring }
     }
 
     pub fn database(&self) -> &Database {
         &self.database
     }
 
-    /// Its key is sealed in the database, so what it signed outlives a change of master key.
+    pub fn keyring(&self) -> &Keyring {
+        &self.keyring
+    }
+
+    /// What it signed outlives a change of master key.
     pub fn signer(&self) -> &Signer {
         &self.signer
     }
 }
 
-async fn installed_key(database: &Database) -> Result<Option<Sealed>> {
-    let mut connection = database.pool.acquire().await?;
-    match migrations::format_of(&mut connection, database.backend).await? {
+/// One who reaches the database without a request.
+pub fn local_actor(name: &str) -> Actor {
+    Actor { name: name.into(), source: String::new() }
+}
+
+async fn installed_keyring(database: &Database) -> Result<Option<Sealed>> {
+    match database.format().await? {
         0 => Ok(None),
-        _ => signing_key(&mut connection).await,
+        _ => wrapped_keyring(&mut *database.pool.acquire().await?).await,
     }
 }
 
-async fn signing_key(connection: &mut AnyConnection) -> Result<Option<Sealed>> {
-    let key = sqlx::query_scalar("SELECT signing_key FROM installation");
-    Ok(key.fetch_optional(connection).await?.map(Sealed::from_stored))
+pub(super) async fn required_keyring(connection: &mut AnyConnection) -> Result<Sealed> {
+    wrapped_keyring(connection).await?.ok_or_else(|| corrupt("wrapped", "missing"))
 }
 
-#[expect(clippy::disallowed_methods, reason = "the signing key becomes key material")]
-fn signer(keyring: &Keyring, sealed: &Sealed) -> Result<Signer> {
-    let key = keyring.open(Slot::SigningKey, sealed).map_err(|_| StoreError::WrongMasterKey)?;
-    Ok(Signer::new(key.expose().as_bytes()))
+async fn wrapped_keyring(connection: &mut AnyConnection) -> Result<Option<Sealed>> {
+    let wrapped = sqlx::query_scalar("SELECT wrapped FROM keyring");
+    Ok(wrapped.fetch_optional(connection).await?.map(Sealed::from_stored))
 }
 
-/// Makes the signing key and the first team, unless another node has just done so.
-async fn install(database: &Database, keyring: &Keyring) -> Result<Signer> {
-    let mut tx = migrations::begin_alone(database).await?;
-    if let Some(key) = signing_key(&mut tx).await? {
-        return signer(keyring, &key);
-    }
-    let key = keyring.seal(Slot::SigningKey, &MasterKey::generate());
-    sqlx::query(
-        "INSERT INTO installation (signing_key, change_number, audit_head) VALUES ($1, 0, $2)",
-    )
-    .bind(key.as_bytes())
-    .bind(&[0_u8; 32][..])
-    .execute(&mut *tx)
-    .await?;
-
-    let (signer, team) = (signer(keyring, &key)?, TeamId::random());
-    let actor = Actor { name: "system".into(), source: String::new() };
-    let store = Store { database: database.clone(), signer, outbox: Outbox::new(keyring) };
-    let mut change = Change::begin(store.team_tx(tx, &team), &actor).await?;
-    change.insert_team(DEFAULT_TEAM).await?;
-    let event = Event::new("team.create", &team, DEFAULT_TEAM);
-    change.commit(event.after(&json!({ "name": DEFAULT_TEAM }))).await?;
-    Ok(store.signer)
+pub(super) fn unwrapped(wrapped: &Sealed, masters: &[MasterKey]) -> Result<Keyring> {
+    Keyring::unwrapped(wrapped, masters).ok_or(StoreError::WrongMasterKey)
 }

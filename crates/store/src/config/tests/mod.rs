@@ -16,13 +16,13 @@ use toolgate_vault::{Keyring, MasterKey, Slot};
 struct Site {
     database: TestDatabase,
     directory: TempDir,
-    keyring: Keyring,
+    masters: [MasterKey; 1],
 }
 
 impl Site {
     fn new() -> Self {
         let directory = tempfile::Builder::new().prefix("a b?#%41é").tempdir().unwrap();
-        Self { database: TestDatabase::create(), directory, keyring: keyring() }
+        Self { database: TestDatabase::create(), directory, masters: [master()] }
     }
 
     async fn connect(&self) -> Result<Database, StoreError> {
@@ -30,14 +30,14 @@ impl Site {
     }
 
     async fn open(&self) -> (Store, TeamId) {
-        let store = Store::open(self.connect().await.unwrap(), &self.keyring).await.unwrap();
+        let store = Store::open(self.connect().await.unwrap(), &self.masters).await.unwrap();
         let team = store.team("default").await.unwrap().unwrap().id;
         (store, team)
     }
 }
 
-fn keyring() -> Keyring {
-    Keyring::new(MasterKey::new(&MasterKey::generate()).unwrap())
+fn master() -> MasterKey {
+    MasterKey::new(&MasterKey::generate()).unwrap()
 }
 
 async fn begin(store: &Store, team: &TeamId) -> Change {
@@ -60,7 +60,8 @@ fn snapshot(json: &str) -> Snapshot {
 async fn add_secret(change: &mut Change, name: &str, kind: SecretKind) -> SecretId {
     let id = SecretId::random();
     let secret = StoredSecret {
-        sealed: keyring().seal(Slot::Secret(change.team(), &id), &Secret::new("value")),
+        sealed: Keyring::generate(&master())
+            .seal(Slot::Secret(change.team(), &id), &Secret::new("value")),
         id,
         name: name.into(),
         kind,

@@ -20,7 +20,7 @@ async fn nodes_that_start_together_agree() {
     let site = Site::new();
     let database = site.connect().await.unwrap();
     assert!(!Store::is_installed(&database).await.unwrap());
-    let starts = (0..4).map(|_| Store::open(database.clone(), &site.keyring));
+    let starts = (0..4).map(|_| Store::open(database.clone(), &site.masters));
     let stores = futures_util::future::try_join_all(starts).await.unwrap();
     assert!(Store::is_installed(&database).await.unwrap());
     for store in &stores {
@@ -33,9 +33,9 @@ async fn nodes_that_start_together_agree() {
 async fn a_wrong_master_key_is_refused_and_the_right_one_still_works() {
     let site = Site::new();
     let (store, _) = site.open().await;
-    let opened = Store::open(store.database().clone(), &keyring()).await;
+    let opened = Store::open(store.database().clone(), &[master()]).await;
     assert!(matches!(opened, Err(StoreError::WrongMasterKey)));
-    Store::open(store.database().clone(), &site.keyring).await.unwrap();
+    Store::open(store.database().clone(), &site.masters).await.unwrap();
 }
 
 #[tokio::test]
@@ -43,7 +43,7 @@ async fn a_database_from_a_newer_version_is_refused() {
     let site = Site::new();
     let database = site.open().await.0.database().clone();
     sqlx::query("INSERT INTO schema_versions VALUES (999)").execute(&database.pool).await.unwrap();
-    let opened = Store::open(database, &site.keyring).await;
+    let opened = Store::open(database, &site.masters).await;
     assert!(matches!(opened, Err(StoreError::TooNew { found: 999, .. })));
 }
 

@@ -8,7 +8,7 @@ use toolgate_model::{
     DeliveryId, Notice, Secret, WebhookId,
     api::{DeliveryView, WebhookView},
 };
-use toolgate_vault::{Keyring, TokenSealer};
+use toolgate_vault::{Keyring, Sealed, Slot};
 
 /// For each webhook, this many deliveries may wait, and this many are listed.
 const KEPT: i64 = 1000;
@@ -18,34 +18,25 @@ const MAX_ARGUMENT_BYTES: usize = 16 * 1024;
 /// Each transaction has a clone, which wakes the sender when the transaction has ended.
 #[derive(Clone)]
 pub(in crate::config) struct Outbox {
-    sealer: Arc<TokenSealer>,
+    keyring: Keyring,
     pub(super) news: Arc<Notify>,
     has_news: bool,
 }
 
 impl Outbox {
     pub(in crate::config) fn new(keyring: &Keyring) -> Self {
-        let sealer = Arc::new(keyring.derive("webhook deliveries"));
-        Self { sealer, news: Arc::default(), has_news: false }
+        Self { keyring: keyring.clone(), news: Arc::default(), has_news: false }
     }
 
-    fn seal(&self, webhook: &WebhookId, id: &DeliveryId, column: &str, json: &str) -> String {
-        self.sealer.seal(json.as_bytes(), &place(webhook, id, column))
+    fn seal(&self, webhook: &WebhookId, id: &DeliveryId, column: &str, json: &str) -> Vec<u8> {
+        let slot = Slot::Delivery(webhook, id, column);
+        self.keyring.seal_bytes(slot, json.as_bytes()).as_bytes().to_vec()
     }
 
-    pub(super) fn open(
-        &self,
-        webhook: &WebhookId,
-        id: &DeliveryId,
-        column: &str,
-        sealed: &str,
-    ) -> Option<String> {
-        String::from_utf8(self.sealer.open(sealed, &place(webhook, id, column))?).ok()
+    #[expect(clippy::disallowed_methods, reason = "the notice is about to be sent")]
+    pub(super) fn open(&self, slot: Slot<'_>, sealed: Vec<u8>) -> Option<String> {
+        Some(self.keyring.open(slot, &Sealed::from_stored(sealed)).ok()?.expose().to_owned())
     }
-}
-
-fn place(webhook: &WebhookId, id: &DeliveryId, column: &str) -> Vec<u8> {
-    format!("{webhook} {id} {column}").into_bytes()
 }
 
 impl Drop for Outbox {

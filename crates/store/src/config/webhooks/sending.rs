@@ -87,8 +87,9 @@ impl Store {
 
         let (webhook, delivery) = (from_row(&webhook)?, delivery(&row)?);
         let open = |column: &str| -> Result<Option<String>> {
-            let sealed: Option<String> = row.try_get(column)?;
-            Ok(sealed.and_then(|sealed| self.outbox.open(id, &delivery.id, column, &sealed)))
+            let sealed: Option<Vec<u8>> = row.try_get(column)?;
+            let slot = toolgate_vault::Slot::Delivery(id, &delivery.id, column);
+            Ok(sealed.and_then(|sealed| self.outbox.open(slot, sealed)))
         };
         let (data, arguments) = (open("data")?, open("arguments")?.map(Secret::new));
         Ok(Some(Claim { webhook, delivery, data, arguments, number: row.number("number")?, lease }))
