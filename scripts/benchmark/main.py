@@ -3,7 +3,7 @@
 Each proxy runs on core 0 with one worker, and the mock upstream and the load on core 1. Unless a
 row names another figure, it is CPU time for a call, on all threads and children, background work
 included. The stdio row leaves out the server's process, and the PostgreSQL rows the database's.
-Needs Linux, two idle cores, nginx and taskset. A failed or unrecorded call fails the run.
+Needs Linux, two idle cores, nginx, openssl and taskset. A failed or unrecorded call fails the run.
 
 To add a peer, start it under `taskset -c 0` with one worker. Point it at
 http://127.0.0.1:PORT/mcp with the header `X-Upstream-Key: not-a-real-key`, and pass the same PORT
@@ -18,13 +18,16 @@ import signal
 import subprocess
 import sys
 from contextlib import nullcontext
+from fnmatch import fnmatch
+from itertools import chain
 from pathlib import Path
 
 from . import nginx, report, toolgate
+from .large.measure import measure_large
 from .measure import Bench
 from .processes import PROXY_CORE, RIG_CORE, BenchError, allow_many_files
 from .rig import Endpoint, Rig, with_upstream
-from .rows import ROWS, Row
+from .rows import LARGE_ROWS, ROWS, Row
 
 
 def parse_options() -> argparse.Namespace:
@@ -32,8 +35,9 @@ def parse_options() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     add = parser.add_argument
-    names = [row.name for row in ROWS]
-    add("--only", action="append", choices=names, metavar="ROW", help=", ".join(names))
+    names = ", ".join(row.name for row in ROWS + LARGE_ROWS)
+    add("--only", action="append", metavar="ROW", help=f"a name or a glob over: {names}")
+    add("--keep-large", type=Path, metavar="DIR", help="generate the large installations only once")
     add("--rounds", type=int, default=5, help="rounds for each row (default: 5)")
     add("--seconds", type=float, default=1.0, help="length of a round (default: 1)")
     add("--json", action="store_true", help="print one JSON object for each row")
@@ -57,8 +61,11 @@ def parse_options() -> argparse.Namespace:
 
 def chosen_rows(options: argparse.Namespace) -> list[Row]:
     if not options.only:
-        return [row for row in ROWS if options.database_url or not row.on_postgres]
-    rows = [row for row in ROWS if row.name in options.only]
+        return [row for row in ROWS + LARGE_ROWS if options.database_url or not row.on_postgres]
+    rows = [row for row in ROWS + LARGE_ROWS if any(fnmatch(row.name, it) for it in options.only)]
+    for pattern in options.only:
+        if not any(fnmatch(row.name, pattern) for row in rows):
+            raise BenchError(f"no row is named {pattern}; --help lists them")
     if not options.database_url and any(row.on_postgres for row in rows):
         raise BenchError("the PostgreSQL rows need --database-url")
     return rows
@@ -122,7 +129,9 @@ def run(options: argparse.Namespace) -> None:
         )
         if not options.json:
             print(report.heading(names), flush=True)
-        for result in map(bench.measure, rows):
+        small = map(bench.measure, (row for row in rows if row not in LARGE_ROWS))
+        large = measure_large(bench, [row for row in rows if row in LARGE_ROWS], options.keep_large)
+        for result in chain(small, large):
             text = report.as_json(result) if options.json else report.as_line(result, names)
             print(text, flush=True)
 

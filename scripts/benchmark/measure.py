@@ -2,16 +2,18 @@
 
 import time
 from contextlib import ExitStack
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-from . import nginx, toolgate
-from .processes import sampling_memory, tree_memory_mib
+from . import certificate, nginx, toolgate
+from .processes import PROXY_CORE, RIG_CORE, added_memory_mib, pin, sampling_memory, tree_memory_mib
 from .rig import CREDENTIAL, Endpoint, Rig, with_upstream
 from .rows import Extra, Figure, Row
 
 IDLE_WAIT_S = 2
+MESSAGE_MIB = 16
 # A search with the model is slow, and a percentile needs some hundreds of them.
 MODEL_ROUND_FACTOR = 5
 
@@ -20,6 +22,12 @@ MODEL_ROUND_FACTOR = 5
 class Result:
     row: Row
     rounds: dict[str, list[float]] = field(default_factory=dict)
+    # Toolgate's figure for each thing that the row covers. The worst is the row's.
+    parts: dict[str, float] = field(default_factory=dict)
+
+    @staticmethod
+    def worst_of(row: Row, parts: dict[str, float]) -> "Result":
+        return Result(row, {toolgate.NAME: [max(parts.values())]}, parts)
 
     def add(self, name: str, value: float) -> None:
         self.rounds.setdefault(name, []).append(value)
@@ -59,16 +67,20 @@ class Bench:
             return self.time_starts(row)
         if row.figure is Figure.SEARCH:
             return self.time_searches(row)
+        if row.figure is Figure.WORKERS:
+            return self.compare_workers(row)
         with ExitStack() as stack:
-            proxies = [stack.enter_context(nginx.nginx(self.rig, row))]
+            pem = stack.enter_context(certificate.with_its_key()) if row.over_tls else None
+            proxies = [stack.enter_context(nginx.nginx(self.rig, row, pem))]
             gateway = None
             if self.program:
                 postgres_url = self.postgres_url if row.on_postgres else None
                 installation = stack.enter_context(toolgate.installed(self.program, postgres_url))
-                gateway = stack.enter_context(installation.serve())
+                gateway = stack.enter_context(installation.serve(certificate=pem))
                 proxies.append(gateway.set_up(self.rig, row))
             proxies += self.peers if row.fits_peers else []
-            result = (self.alternate if row.figure.is_relative else self.weigh)(row, proxies)
+            is_timed = row.figure.is_relative or row.figure is Figure.OWN_CPU
+            result = (self.alternate if is_timed else self.weigh)(row, proxies)
             if gateway and row.scenario != "list":
                 gateway.check_records(proxies[1].calls_answered)
             return result
@@ -92,6 +104,12 @@ class Bench:
         result = Result(row)
         for proxy in proxies:
             assert proxy.pid
+            if row.figure is Figure.BUFFERS:
+                added = added_memory_mib(
+                    proxy.pid, partial(self.rig.load, proxy, row, self.seconds)
+                )
+                result.add(proxy.name, added / MESSAGE_MIB)
+                continue
             with sampling_memory(proxy.pid) as samples:
                 # Each connection makes one call to warm up, and one more.
                 self.rig.load(proxy, row, seconds=0)
@@ -100,6 +118,21 @@ class Bench:
                 samples = [tree_memory_mib(proxy.pid)]
             result.add(proxy.name, max(samples))
         return result
+
+    def compare_workers(self, row: Row) -> Result:
+        """Both gateways may use both cores, which they share with the rig."""
+        if not self.program:
+            return Result(row)
+        with ExitStack() as stack:
+            gateways = []
+            for workers in (1, 2):
+                installation = stack.enter_context(toolgate.installed(self.program, None))
+                gateway = stack.enter_context(installation.serve(workers))
+                pin(gateway.pid, PROXY_CORE, RIG_CORE)
+                gateways.append(replace(gateway.set_up(self.rig, row), name=str(workers)))
+            rounds = self.alternate(row, gateways).rounds
+        pairs = zip(rounds["1"], rounds["2"], strict=True)
+        return Result(row, {toolgate.NAME: [two / one for one, two in pairs]})
 
     def time_searches(self, row: Row) -> Result:
         """As one client sees them, from its request to the end of the answer."""

@@ -18,15 +18,17 @@ NAME = "nginx"
 
 
 @contextmanager
-def nginx(rig: Rig, row: Row) -> Iterator[Endpoint]:
+def nginx(rig: Rig, row: Row, certificate: Path | None = None) -> Iterator[Endpoint]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port: int = probe.getsockname()[1]
     text = Path(__file__).with_name("nginx.conf").read_text()
     text = text.replace("@UPSTREAM@", str(rig.upstream_port))
     text = text.replace("@CREDENTIAL@", CREDENTIAL.replace(":", ""))
+    tls = f" ssl; ssl_certificate '{certificate}'; ssl_certificate_key '{certificate}'"
+    text = text.replace("@TLS@", f"{tls}; ssl_protocols TLSv1.3" if certificate else "")
     with serving(text, port, PROXY_CORE) as pid:
-        url = f"http://127.0.0.1:{port}{row.upstream.path}"
-        yield Endpoint(NAME, url, pid, has_background_work=False)
+        url = f"{'https' if certificate else 'http'}://127.0.0.1:{port}{row.upstream.path}"
+        yield Endpoint(NAME, url, pid, has_background_work=False, certificate=certificate)
 
 
 @contextmanager

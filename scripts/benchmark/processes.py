@@ -6,7 +6,7 @@ import select
 import subprocess
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
@@ -79,10 +79,10 @@ def descendants(pid: int) -> list[int]:
     return children + [later for child in children for later in descendants(child)]
 
 
-def pin(pid: int, core: int) -> None:
+def pin(pid: int, *cores: int) -> None:
     for thread in threads(pid):
         with suppress(ProcessLookupError):
-            os.sched_setaffinity(int(thread.name), {core})
+            os.sched_setaffinity(int(thread.name), cores)
 
 
 def own_cpu_us(pid: int) -> float:
@@ -128,3 +128,15 @@ def sampling_memory(pid: int) -> Iterator[list[float]]:
     finally:
         done.set()
         sampler.join()
+
+
+def added_memory_mib(pid: int, work: Callable[[], object]) -> float:
+    """How far the kernel's high-water mark rises during `work`, which misses no short peak."""
+    before = tree_memory_mib(pid)
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
+    work()
+    return peak_memory_mib(pid) - before
+
+
+def peak_memory_mib(pid: int) -> float:
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024

@@ -19,7 +19,12 @@ def heading(names: list[str]) -> str:
 
 
 def as_line(result: Result, names: list[str]) -> str:
-    return line(result.row.title, [*(cell(result, name) for name in names), verdict(result)])
+    cells = [*(cell(result, name) for name in names), verdict(result)]
+    ranked = sorted(result.parts.items(), key=lambda part: -part[1])
+    missed = sum(value > (result.row.target or value) for _, value in ranked)
+    unit = result.row.figure.unit
+    gaps = [f"    {value:,.1f} {unit}: {name}" for name, value in ranked[: max(missed, 1)]]
+    return "\n".join([line(result.row.title, cells), *gaps])
 
 
 def cell(result: Result, name: str) -> str:
@@ -45,5 +50,10 @@ def as_json(result: Result) -> str:
     }
     row = result.row
     described = {"row": row.name, "title": row.title, "figure": row.figure.value}
-    judged = {"target": row.target, "met": result.is_met(), "proxies": proxies}
+    judged = {
+        "target": row.target,
+        "met": result.is_met(),
+        "proxies": proxies,
+        "parts": result.parts,
+    }
     return json.dumps({**described, **judged}, ensure_ascii=False)

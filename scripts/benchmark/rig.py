@@ -27,6 +27,8 @@ class Endpoint:
     has_background_work: bool = True
     calls_answered: int = 0
     is_deferred: bool = False
+    certificate: Path | None = None
+    callers: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,9 @@ class Rig:
     def upstream_url(self, row: Row) -> str:
         return f"http://127.0.0.1:{self.upstream_port}{row.upstream.path}"
 
+    def catalog_url(self, number: int) -> str:
+        return f"http://127.0.0.1:{self.upstream_port}/catalog/{number}"
+
     def load(self, endpoint: Endpoint, row: Row, seconds: float) -> Round:
         """One round. Any failed call raises."""
         options = {
@@ -55,8 +60,11 @@ class Rig:
             "connections": row.connections,
             "warmup": seconds / 5,
             "seconds": seconds,
+            "at-once": row.at_once,
+            "certificate": endpoint.certificate,
+            "callers": endpoint.callers,
         }
-        arguments = [f"--{name}={value}" for name, value in options.items()]
+        arguments = [f"--{name}={value}" for name, value in options.items() if value is not None]
         arguments += [f"--header={header}" for header in endpoint.headers]
         arguments += ["--deferred"] if endpoint.is_deferred else []
         name = f"the load on {endpoint.name} in the row {row.name}"

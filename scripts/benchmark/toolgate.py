@@ -1,6 +1,5 @@
 """Toolgate with default settings, set up through its CLI as a user would."""
 
-import http.client
 import json
 import os
 import secrets
@@ -8,11 +7,12 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from .api import Api
 from .processes import PROXY_CORE, BenchError, output_of, read_line, running
 from .rig import CREDENTIAL, Endpoint, Rig
 from .rows import Extra, Figure, Row, Upstream
@@ -31,15 +31,18 @@ class Installation:
     env: dict[str, str]
 
     @contextmanager
-    def serve(self) -> Iterator["Gateway"]:
-        options = ["--listen", "127.0.0.1:0", "--workers", "1", "--allow-loopback"]
+    def serve(self, workers: int = 1, certificate: Path | None = None) -> Iterator["Gateway"]:
+        options = ["--listen", "127.0.0.1:0", "--workers", str(workers), "--allow-loopback"]
+        options += ["--tls-cert", str(certificate)] if certificate else []
         with tempfile.TemporaryFile("w+") as log:
             started = time.perf_counter()
             try:
                 with running([self.program, "serve", *options], PROXY_CORE, self.env, log) as serve:
                     url = read_line(serve, NAME).split()[-1]
-                    get(url, "/readyz", {})
-                    yield Gateway(self, url, serve.pid, (time.perf_counter() - started) * 1000)
+                    token = (self.directory / "operator-token").read_text().strip()
+                    api = Api(url, token, certificate)
+                    api.drain("/readyz")
+                    yield Gateway(self, api, serve.pid, (time.perf_counter() - started) * 1000)
             except BenchError:
                 log.seek(0)
                 sys.stderr.writelines(log.readlines()[-20:])
@@ -49,7 +52,7 @@ class Installation:
 @dataclass(frozen=True)
 class Gateway:
     installation: Installation
-    url: str
+    api: Api
     pid: int
     ready_ms: float
 
@@ -79,8 +82,21 @@ class Gateway:
         if row.extra is Extra.OWN_ACCOUNT:
             agent = self.cli("app", "mint", "bench", "--agent", "bench", "--user", USER, "--json")
         headers = [f"Authorization: Bearer {json.loads(agent)['key']}"]
-        url, prefix = f"{self.url}/mcp", f"mcp__{SLUG}__"
-        return Endpoint(NAME, url, self.pid, prefix, headers, is_deferred=is_deferred)
+        url, prefix = f"{self.api.url}/mcp", f"mcp__{SLUG}__"
+        return Endpoint(
+            NAME,
+            url,
+            self.pid,
+            prefix,
+            headers,
+            is_deferred=is_deferred,
+            certificate=self.api.certificate,
+        )
+
+    def take_down(self) -> None:
+        """Undoes `set_up`."""
+        self.cli("agent", "remove", "bench")
+        self.cli("server", "remove", SLUG)
 
     def add_with_own_account(self, url: str) -> None:
         """The upstream's credential is one user's, and no other caller has it."""
@@ -102,26 +118,17 @@ class Gateway:
             raise BenchError(f"{NAME} does not rank in the way that the row is for")
 
     def cli(self, *arguments: str) -> str:
-        env = self.installation.env | {"TOOLGATE_URL": self.url}
+        env = self.installation.env | {"TOOLGATE_URL": self.api.url}
+        env |= {"SSL_CERT_FILE": str(self.api.certificate)} if self.api.certificate else {}
         return output_of([self.installation.program, *arguments], env)
 
+    def records(self, team: str = "default") -> int:
+        return int(self.api.send("GET", f"/teams/{team}/calls?after=end")["next_cursor"])
+
     def check_records(self, answered: int) -> None:
-        token = (self.installation.directory / "operator-token").read_text().strip()
-        path = "/api/v1/teams/default/calls?after=end"
-        page = get(self.url, path, {"Authorization": f"Bearer {token}"})
-        recorded = int(json.loads(page)["next_cursor"])
+        recorded = self.records()
         if recorded != answered:
             raise BenchError(f"{NAME} answered {answered} calls and recorded {recorded}")
-
-
-def get(base_url: str, path: str, headers: dict[str, str]) -> bytes:
-    with closing(http.client.HTTPConnection(urlsplit(base_url).netloc, timeout=60)) as connection:
-        connection.request("GET", path, headers=headers)
-        response = connection.getresponse()
-        body = response.read()
-    if response.status != 200:
-        raise BenchError(f"{NAME} answered {path} with {response.status}: {body!r}")
-    return body
 
 
 def env_without_settings() -> dict[str, str]:
@@ -130,14 +137,18 @@ def env_without_settings() -> dict[str, str]:
     return env
 
 
+def scratch_directory() -> tempfile.TemporaryDirectory[str]:
+    """Beside the build, because /tmp is often in memory, where a sync costs nothing."""
+    target = Path(__file__).parents[2] / "target"
+    target.mkdir(exist_ok=True)
+    return tempfile.TemporaryDirectory(prefix="bench-", dir=target)
+
+
 @contextmanager
 def installed(program: Path, postgres_url: str | None) -> Iterator[Installation]:
     env = env_without_settings()
     with ExitStack() as stack:
-        # Beside the build, because /tmp is often in memory, where a sync costs nothing.
-        target = Path(__file__).parents[2] / "target"
-        target.mkdir(exist_ok=True)
-        directory = stack.enter_context(tempfile.TemporaryDirectory(prefix="bench-", dir=target))
+        directory = stack.enter_context(scratch_directory())
         env["TOOLGATE_DATA_DIR"] = directory
         if postgres_url:
             env["TOOLGATE_DATABASE_URL"] = stack.enter_context(scratch_database(postgres_url))

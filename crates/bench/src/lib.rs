@@ -2,6 +2,7 @@
 //!
 //! It shares no code with the gateway, so a change there can't move the yardstick.
 
+mod catalogs;
 mod fixtures;
 mod load;
 mod upstream;
@@ -20,7 +21,8 @@ type Header = (HeaderName, HeaderValue);
 /// A mock MCP server and a load generator. Each runs on one thread, on loopback only.
 #[derive(clap::Parser)]
 pub enum Rig {
-    /// Serves MCP over Streamable HTTP and prints its port. Under /sse, replies are event streams.
+    /// Serves MCP over Streamable HTTP and prints its port. Under /sse, replies are event streams;
+    /// each /catalog/NUMBER has tools of its own.
     Upstream(upstream::http::Options),
     /// Serves MCP on standard input and output.
     Stdio,

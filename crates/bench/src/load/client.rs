@@ -1,21 +1,24 @@
 //! One connection, with its session.
 
+use super::dial::Sender;
 use super::plan::{Exchange, Plan, Step};
 use super::reply::{excerpt, last_event, outcome};
 use crate::{IDENTITY, LEGACY, fixtures};
 use anyhow::{Result, ensure};
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full};
-use hyper::client::conn::http1::{SendRequest, handshake};
-use hyper::header::{CONTENT_TYPE, HeaderValue};
+use hyper::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
 use hyper::{Method, Request};
-use hyper_util::rt::TokioIo;
 use serde_json::json;
 
 pub struct Client {
-    plan: &'static Plan,
+    pub plan: &'static Plan,
     number: usize,
-    sender: Option<SendRequest<Full<Bytes>>>,
+    sender: Option<Sender>,
+    rng: fastrand::Rng,
+    /// Those of the latest call.
+    key: Option<&'static HeaderValue>,
+    tool: &'static str,
     session: Option<HeaderValue>,
     /// The id of the latest request.
     id: u64,
@@ -23,13 +26,18 @@ pub struct Client {
 
 impl Client {
     pub fn new(plan: &'static Plan, number: usize) -> Self {
-        Self { plan, number, sender: None, session: None, id: 0 }
+        let (rng, tool) = (fastrand::Rng::new(), plan.tool.as_str());
+        Self { plan, number, rng, tool, key: None, sender: None, session: None, id: 0 }
     }
 
     /// One checked operation, after a handshake if one is due.
     pub async fn step(&mut self) -> Result<()> {
         if self.id == 0 && self.plan.meta.is_none() {
             self.initialize().await?;
+        }
+        if let Some(callers) = &self.plan.callers {
+            let (key, tool) = callers.pick(&mut self.rng);
+            (self.key, self.tool) = (Some(key), tool);
         }
         match &self.plan.step {
             Step::Echo => {
@@ -55,12 +63,11 @@ impl Client {
     }
 
     async fn call(&mut self, exchange: &Exchange) -> Result<()> {
-        let named = |tool: &String, arguments: &String| {
-            format!(r#""name":"{tool}","arguments":{arguments}"#)
-        };
+        let named =
+            |tool: &str, arguments: &String| format!(r#""name":"{tool}","arguments":{arguments}"#);
         let wrap = |inner: &String| format!("{{{}}}", named(inner, &exchange.arguments));
         let wrapped = self.plan.inner_tool.as_ref().map(wrap);
-        let params = named(&self.plan.tool, wrapped.as_ref().unwrap_or(&exchange.arguments));
+        let params = named(self.tool, wrapped.as_ref().unwrap_or(&exchange.arguments));
         let body = self.request("tools/call", &params).await?;
         outcome(&body, self.id)?.check_text(&exchange.expected)
     }
@@ -107,13 +114,16 @@ impl Client {
         *request.uri_mut() = self.plan.path.clone();
         let headers = request.headers_mut();
         headers.clone_from(&self.plan.headers);
+        if let Some(key) = self.key {
+            headers.insert(AUTHORIZATION, key.clone());
+        }
         if let Some(session) = &self.session {
             headers.insert("mcp-session-id", session.clone());
         }
         if self.plan.meta.is_some() {
             headers.insert("mcp-method", HeaderValue::from_static(method));
             if method == "tools/call" {
-                headers.insert("mcp-name", self.plan.tool.parse()?);
+                headers.insert("mcp-name", self.tool.parse()?);
             }
         }
 
@@ -127,17 +137,12 @@ impl Client {
         Ok(if kind.starts_with(b"text/event-stream") { last_event(&body) } else { body })
     }
 
-    async fn connection(&mut self) -> Result<&mut SendRequest<Full<Bytes>>> {
+    async fn connection(&mut self) -> Result<&mut Sender> {
         if let Some(mut sender) = self.sender.take()
             && sender.ready().await.is_ok()
         {
             return Ok(self.sender.insert(sender));
         }
-        #[expect(clippy::disallowed_methods, reason = "the rig is a client of the gateway")]
-        let stream = tokio::net::TcpStream::connect(self.plan.address).await?;
-        stream.set_nodelay(true)?;
-        let (sender, connection) = handshake(TokioIo::new(stream)).await?;
-        tokio::spawn(connection);
-        Ok(self.sender.insert(sender))
+        Ok(self.sender.insert(self.plan.dialler.open().await?))
     }
 }

@@ -3,7 +3,9 @@
 //! Connections shake hands, warm up and fall quiet before the clock starts, and are drained before
 //! it stops. The first call that fails ends the run.
 
+mod callers;
 mod client;
+mod dial;
 mod plan;
 mod reply;
 
@@ -12,16 +14,25 @@ use anyhow::{Context, Result};
 use client::Client;
 use plan::{Plan, Scenario};
 use serde_json::json;
-use std::time::{Duration, Instant};
+use std::{
+    path::PathBuf,
+    time::{Duration, Instant},
+};
 use tokio::{task::JoinSet, time::timeout};
 
 const CALL_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Plain HTTP on loopback, such as http://127.0.0.1:8000/mcp.
+    /// On loopback, such as http://127.0.0.1:8000/mcp.
     #[arg(long)]
     url: hyper::Uri,
+    /// The PEM certificate to trust, for an https URL.
+    #[arg(long, value_name = "FILE")]
+    certificate: Option<PathBuf>,
+    /// A JSON list of `key` and `tools`. Each `echo` takes one key, and one of its tools.
+    #[arg(long, value_name = "FILE")]
+    callers: Option<PathBuf>,
     #[arg(long, value_parser = parse_header, value_name = "'NAME: VALUE'")]
     header: Vec<Header>,
     /// What the gateway puts before a tool's name.
@@ -39,6 +50,9 @@ pub struct Options {
     size: usize,
     #[arg(long, default_value_t = 1)]
     connections: usize,
+    /// The most calls in flight; the other connections stay open, and wait their turn.
+    #[arg(long)]
+    at_once: Option<usize>,
     #[arg(long, default_value_t = 0.2, value_name = "SECONDS")]
     warmup: f64,
     #[arg(long, default_value_t = 1.0)]
@@ -95,6 +109,7 @@ async fn phase(clients: Vec<Client>, length: Duration) -> Result<(Vec<Client>, V
 async fn drive(mut client: Client, end: Instant) -> Result<(Client, Vec<u64>)> {
     let mut latencies_us = Vec::new();
     loop {
+        let _turn = client.plan.turns.acquire().await?;
         let sent = Instant::now();
         timeout(CALL_WAIT, client.step()).await.context("a call timed out")??;
         let answered = Instant::now();

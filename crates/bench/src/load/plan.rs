@@ -1,13 +1,13 @@
 //! What every connection sends and expects, worked out once.
 
-use super::Options;
+use super::{Options, callers::Callers, dial::Dialler};
 use crate::{IDENTITY, MODERN, fixtures};
 use anyhow::{Context, Result};
 use clap::ValueEnum;
 use hyper::Uri;
 use hyper::header::{ACCEPT, CONTENT_TYPE, HOST, HeaderMap};
 use serde_json::json;
-use std::net::SocketAddr;
+use tokio::sync::Semaphore;
 
 /// Each but `list` and `search` calls the mock server's tool of the same name.
 #[derive(Clone, Copy, ValueEnum)]
@@ -41,7 +41,9 @@ pub struct Exchange {
 }
 
 pub struct Plan {
-    pub address: SocketAddr,
+    pub dialler: Dialler,
+    pub callers: Option<Callers>,
+    pub turns: Semaphore,
     pub path: Uri,
     pub headers: HeaderMap,
     /// The `_meta` member of every request; `None` in the session protocol.
@@ -55,17 +57,16 @@ pub struct Plan {
 impl Plan {
     pub fn new(options: &Options) -> Result<Self> {
         let Options { url, protocol, scenario, size, .. } = options;
-        let host = url.authority().map_or("", |authority| authority.as_str());
-        let address = (host.parse::<SocketAddr>().ok())
-            .filter(|address| address.ip().is_loopback() && url.scheme_str() == Some("http"))
-            .context("--url must be plain HTTP on loopback, like http://127.0.0.1:8000/mcp")?;
+        let dialler = Dialler::new(url, options.certificate.as_deref())?;
+        let callers = options.callers.as_deref().map(Callers::read).transpose()?;
+        let turns = Semaphore::new(options.at_once.unwrap_or(options.connections));
         let meta = (protocol == MODERN).then(|| {
             format!(
                 r#""_meta":{{"io.modelcontextprotocol/protocolVersion":"{MODERN}","io.modelcontextprotocol/clientInfo":{IDENTITY},"io.modelcontextprotocol/clientCapabilities":{{}}}}"#
             )
         });
         let mut headers: HeaderMap = options.header.iter().cloned().collect();
-        headers.insert(HOST, host.parse()?);
+        headers.insert(HOST, dialler.address.to_string().parse()?);
         headers.insert(CONTENT_TYPE, "application/json".parse()?);
         headers.insert(ACCEPT, "application/json, text/event-stream".parse()?);
         headers.insert("mcp-protocol-version", protocol.parse()?);
@@ -90,6 +91,6 @@ impl Plan {
             _ => (tool, None),
         };
         let path = url.path_and_query().map_or("/", |path| path.as_str()).parse()?;
-        Ok(Self { address, path, headers, meta, tool, inner_tool, step })
+        Ok(Self { dialler, callers, turns, path, headers, meta, tool, inner_tool, step })
     }
 }

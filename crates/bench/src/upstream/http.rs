@@ -64,9 +64,7 @@ impl Server {
             return Ok(empty(StatusCode::UNAUTHORIZED));
         }
         match (head.method, header(&head.headers, SESSION)) {
-            (Method::POST, _) => {
-                self.post(&head.headers, &body.to_bytes(), head.uri.path() == "/sse").await
-            }
+            (Method::POST, _) => self.post(&head.headers, &body.to_bytes(), head.uri.path()).await,
             (Method::DELETE, Some(session)) => {
                 self.sessions.lock().remove(session);
                 Ok(empty(StatusCode::OK))
@@ -75,10 +73,11 @@ impl Server {
         }
     }
 
-    async fn post(&self, headers: &HeaderMap, body: &[u8], as_events: bool) -> Result<Response> {
-        let Ok(message) = serde_json::from_slice::<Message<'_>>(body) else {
+    async fn post(&self, headers: &HeaderMap, body: &[u8], path: &str) -> Result<Response> {
+        let Ok(mut message) = serde_json::from_slice::<Message<'_>>(body) else {
             return Ok(respond(StatusCode::BAD_REQUEST, JSON, PARSE_ERROR.to_json("null")));
         };
+        message.catalog = path.strip_prefix("/catalog/").and_then(|number| number.parse().ok());
         let Some(id) = message.id.map(|id| id.get()) else {
             return Ok(empty(StatusCode::ACCEPTED));
         };
@@ -88,7 +87,7 @@ impl Server {
         if let Some(delay) = message.delay() {
             tokio::time::sleep(delay).await;
         }
-        let (kind, framing) = match as_events {
+        let (kind, framing) = match path == "/sse" {
             true => ("text/event-stream", ["event: message\ndata: ", "\n\n"]),
             false => (JSON, ["", ""]),
         };

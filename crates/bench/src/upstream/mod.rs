@@ -3,7 +3,7 @@
 pub mod http;
 pub mod stdio;
 
-use crate::{IDENTITY, LEGACY, MODERN, fixtures};
+use crate::{IDENTITY, LEGACY, MODERN, catalogs, fixtures};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{json, value::RawValue};
@@ -20,6 +20,9 @@ struct Message<'a> {
     method: &'a str,
     #[serde(default)]
     params: Params<'a>,
+    /// The one of [`catalogs`] that it was sent to.
+    #[serde(skip)]
+    catalog: Option<u64>,
 }
 
 #[derive(Deserialize, Default)]
@@ -92,11 +95,14 @@ impl Answers {
             [&open, members, &["}}", framing[1]]].concat().concat()
         };
         Ok(match (message.method, is_modern) {
-            ("tools/call", _) => self.call(&message.params, |text| {
+            ("tools/call", _) => self.call(message, |text| {
                 let open = r#""content":[{"type":"text","text":"#;
                 result(&[open, text, r#"}],"isError":false"#, complete])
             })?,
-            ("tools/list", _) => result(&[r#""tools":"#, &self.tools, complete, cache]),
+            ("tools/list", _) => {
+                let own = message.catalog.map(|number| catalogs::tools(number).to_string());
+                result(&[r#""tools":"#, own.as_ref().unwrap_or(&self.tools), complete, cache])
+            }
             ("ping", false) => result(&[]),
             ("initialize", false) => result(&[&format!(
                 r#""protocolVersion":"{LEGACY}","capabilities":{{"tools":{{}}}},"serverInfo":{IDENTITY}"#
@@ -112,9 +118,15 @@ impl Answers {
     }
 
     /// Gives `reply` the text of the result, as a JSON string.
-    fn call(&self, params: &Params<'_>, reply: impl Fn(&str) -> String) -> Result<String, Failure> {
+    fn call(
+        &self,
+        message: &Message<'_>,
+        reply: impl Fn(&str) -> String,
+    ) -> Result<String, Failure> {
+        let params = &message.params;
         let bad_call = || Failure { code: -32602, message: "Unknown tool or bad arguments" };
         Ok(match (params.name, params.arguments.text, params.arguments.size) {
+            (Some(_), Some(text), _) if message.catalog.is_some() => reply(text.get()),
             (Some("echo" | "write"), Some(text), _) => reply(text.get()),
             (Some("blob"), _, Some(size)) if size <= MAX_BYTES => reply(&self.blob(size)),
             (Some("measure"), Some(text), _) => {
