@@ -6,11 +6,12 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_path_to_error::Segment;
 use serde_saphyr::{Options, SerializerOptions, Spanned};
-use std::{collections::BTreeMap, fmt};
+use std::{collections::BTreeMap, fmt, sync::Mutex};
 
 const MAX_DEPTH: usize = 24;
 const MAX_ALIASES: usize = 10_000;
-const MAX_NODES: usize = 1_000_000;
+const MAX_NODES: usize = 500_000;
+const MAX_NODES_THROUGH_ALIASES: usize = 100_000;
 const MAX_QUOTED_CHARACTERS: usize = 400;
 const PLACED: &str = "Line ";
 
@@ -29,11 +30,14 @@ fn options() -> Options {
     (budget.max_depth, budget.max_aliases, budget.max_nodes) = (MAX_DEPTH, MAX_ALIASES, MAX_NODES);
     (budget.max_events, budget.enforce_alias_anchor_ratio) = (2 * MAX_NODES, false);
     budget.max_total_scalar_bytes = 2 * toolgate_model::limits::CONFIGURATION_BYTES;
-    options.alias_limits.max_total_replayed_events = MAX_NODES;
+    options.alias_limits.max_total_replayed_events = MAX_NODES_THROUGH_ALIASES;
     options
 }
 
 pub(super) fn read(text: &str) -> Result<(Document, Lines)> {
+    // A node takes some 200 bytes while it is read, far more than its text.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock();
     let tree: Value = serde_saphyr::from_str_with_options(text, options()).map_err(|error| {
         let line = error.location().map_or(1, |it| it.line());
         let message = format!("{PLACED}{line}: This can't be read as YAML: {}.", in_words(&error));
@@ -64,8 +68,8 @@ fn in_words(error: &serde_saphyr::Error) -> String {
     let cause = error.without_snippet().to_string();
     if error.budget_breach().is_some() || cause.contains("budget") || cause.contains("limit") {
         return format!(
-            "it is past the limits of {MAX_DEPTH} levels, {MAX_ALIASES} aliases or {MAX_NODES} \
-             nodes. Use fewer, or a file for each team"
+            "it is past the limits of {MAX_DEPTH} levels, {MAX_ALIASES} aliases, {MAX_NODES} \
+             nodes or {MAX_NODES_THROUGH_ALIASES} through aliases. Use fewer, or a file for each team"
         );
     }
     let ends = [" at line ", ", set ", "; use "].into_iter().filter_map(|it| cause.find(it));
