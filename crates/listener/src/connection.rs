@@ -65,7 +65,8 @@ impl Connection {
         if first != [TLS_HANDSHAKE_RECORD] {
             return self.serve_http(stream, Some(Hindrance::NoTls)).await;
         }
-        let handshake = Box::pin(tls.acceptor.accept(stream)).await;
+        // Boxed, since each future that it passes through keeps room for a copy.
+        let handshake = Box::pin(async { tls.acceptor.accept(stream).await.map(Box::new) }).await;
         match handshake {
             Ok(stream) => self.serve_http(stream, self.hindrance).await,
             Err(error) => tracing::debug!("no TLS handshake with {}: {error}", self.peer),

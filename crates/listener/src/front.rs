@@ -2,7 +2,7 @@
 
 use crate::{
     ConnectionLimits, SourceOf, api_places::ApiPlaces, connections::Connections, cors,
-    memory::Activity,
+    memory::Activity, unread::ReadToEnd,
 };
 use axum::{Json, Router, extract::ConnectInfo, response::IntoResponse};
 use http::{Method, Request, Response, StatusCode, header};
@@ -20,7 +20,7 @@ pub const METRICS_PATH: &str = "/metrics";
 pub(crate) type Body = Either<toolgate_proxy::Body, axum::body::Body>;
 
 /// Why a connection is good for nothing but a probe.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Hindrance {
     NoTls,
     NoRoom,
@@ -66,7 +66,10 @@ impl Front {
         if let Some(answer) = self.probe(path) {
             return answer.into_response().map(Either::Right);
         }
-        if let Some(hindrance) = hindrance {
+        // Overload is when metrics are wanted most.
+        if let Some(hindrance) = hindrance
+            && (hindrance == Hindrance::NoTls || path != METRICS_PATH)
+        {
             return hindrance.refuse(request);
         }
         if path != METRICS_PATH
@@ -95,15 +98,16 @@ impl Front {
     }
 
     async fn call_api(&self, mut request: Request<Incoming>, peer: SocketAddr) -> Response<Body> {
-        let Some(place) = self.api_places.take(&request, peer.ip()) else {
+        let place = self.api_places.take(&request, peer.ip());
+        if place.is_none() && request.uri().path() != METRICS_PATH {
             let message = "Too many API requests are running at once. Try again shortly.";
             return refuse(request, StatusCode::TOO_MANY_REQUESTS, "busy", message);
-        };
+        }
         request.extensions_mut().insert(ConnectInfo(peer));
         let mut api = self.api.clone();
         let work = async move {
             let _place = place;
-            api.call(request).await
+            api.call(request.map(|body| ReadToEnd(Some(body)))).await
         };
         match self.control_runtime.spawn(work).await {
             Ok(Ok(response)) => response.map(Either::Right),

@@ -13,6 +13,7 @@ mod identity;
 mod line;
 mod memory;
 mod tls;
+mod unread;
 mod workers;
 
 pub use api_places::SourceOf;

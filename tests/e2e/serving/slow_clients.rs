@@ -83,3 +83,18 @@ async fn idle_connections_make_way_when_descriptors_run_out() {
     assert!(Raw::sending(&world, PROBE).await.reply().await.starts_with("HTTP/1.1 200"));
     assert!(world.log().contains("can't accept a connection"));
 }
+
+#[tokio::test]
+async fn an_oversized_api_request_is_refused_by_its_head_and_may_still_be_sent_whole() {
+    const LENGTH: usize = 12 << 20;
+    let world = World::start().await;
+    let head = format!(
+        "POST /api/v1/tokens HTTP/1.1\r\nhost: localhost\r\ncontent-length: {LENGTH}\r\n\r\n"
+    );
+    let mut connection = Raw::sending(&world, head.as_bytes()).await;
+
+    assert!(connection.reply().await.contains("request_too_large"));
+    connection.send(&vec![b' '; LENGTH]).await;
+    connection.send(PROBE).await;
+    assert!(connection.reply().await.starts_with("HTTP/1.1 200"));
+}

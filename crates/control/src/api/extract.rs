@@ -100,6 +100,16 @@ async fn read(request: Request) -> Result<Bytes> {
 }
 
 async fn read_up_to(request: Request, limit: usize) -> Result<Bytes> {
+    let too_large = || {
+        let message = format!(
+            "The request's body is over the API's limit of {} MiB. Send less.",
+            limit / MIB
+        );
+        ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "request_too_large", message)
+    };
+    if axum::body::HttpBody::size_hint(request.body()).lower() > limit as u64 {
+        return Err(too_large());
+    }
     let body = Limited::new(request.into_body(), limit).collect();
     let body = tokio::time::timeout(BODY_TIMEOUT, body).await.map_err(|_| {
         let message = "The request's body did not arrive within 30 seconds. Send it again.";
@@ -107,13 +117,7 @@ async fn read_up_to(request: Request, limit: usize) -> Result<Bytes> {
     })?;
     match body {
         Ok(body) => Ok(body.to_bytes()),
-        Err(error) if error.is::<LengthLimitError>() => {
-            let message = format!(
-                "The request's body is over the API's limit of {} MiB. Send less.",
-                limit / MIB
-            );
-            Err(ApiError::new(StatusCode::PAYLOAD_TOO_LARGE, "request_too_large", message))
-        }
+        Err(error) if error.is::<LengthLimitError>() => Err(too_large()),
         Err(_) => Err(ApiError::invalid("bad_request", "The body was cut off. Send it again.")),
     }
 }
