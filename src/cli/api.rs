@@ -31,6 +31,7 @@ pub struct Api {
     team: Option<String>,
     /// Where the token came from, for the message when it is refused.
     token_source: String,
+    may_proxy: bool,
 }
 
 /// An error with a stable code, and its status if the API answered with it.
@@ -133,7 +134,7 @@ impl Api {
             HeaderMap::from_iter([(header::AUTHORIZATION, bearer(token, &token_source)?)]);
         let builder = client_for(&base, false).default_headers(headers);
         let http = builder.tls_danger_accept_invalid_certs(true).build()?;
-        Ok(Self { http, base, team: Some(team.to_owned()), token_source })
+        Ok(Self { http, base, team: Some(team.to_owned()), token_source, may_proxy: false })
     }
 
     fn new(url: &str, team: &str, token: &Secret, source: String, may_proxy: bool) -> Result<Self> {
@@ -142,7 +143,13 @@ impl Api {
         let base = base.with_context(|| format!("TOOLGATE_URL must be like {DEFAULT_URL}."))?;
         let headers = HeaderMap::from_iter([(header::AUTHORIZATION, bearer(token, &source)?)]);
         let builder = client_for(&base, may_proxy).default_headers(headers);
-        Ok(Self { http: builder.build()?, base, team: Some(team.to_owned()), token_source: source })
+        Ok(Self {
+            http: builder.build()?,
+            base,
+            team: Some(team.to_owned()),
+            token_source: source,
+            may_proxy,
+        })
     }
 
     /// For the paths that name no team.
@@ -154,6 +161,14 @@ impl Api {
     pub fn team_flag(&self) -> String {
         let team = self.team.as_deref().filter(|team| *team != DEFAULT_TEAM);
         team.map(|team| format!(" --team {}", super::shell_word(team))).unwrap_or_default()
+    }
+
+    pub fn base(&self) -> &Url {
+        &self.base
+    }
+
+    pub fn may_proxy(&self) -> bool {
+        self.may_proxy
     }
 
     /// Whether the gateway sees the same files as this command.

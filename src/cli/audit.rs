@@ -88,19 +88,21 @@ pub(super) async fn run(session: &Session, action: Action) -> Result<()> {
     }
 }
 
-async fn verify(session: &Session, head: Option<String>) -> Result<()> {
-    let (api, mut query) = (session.api.outside_teams(), VerifyQuery { head, cursor: None });
-    let walk = async {
-        let (mut entries, mut head_expired) = (0, false);
-        loop {
-            let part: Verification = decode(api.query(&["audit", "verify"], &query).await?)?;
-            (entries, head_expired) = (entries + part.entries, head_expired || part.head_expired);
-            if part.next_cursor.is_none() {
-                return anyhow::Ok(Verification { entries, head_expired, ..part });
-            }
-            query.cursor = part.next_cursor;
+pub(super) async fn walk_chain(api: &super::Api, head: Option<String>) -> Result<Verification> {
+    let (mut query, mut entries, mut head_expired) = (VerifyQuery { head, cursor: None }, 0, false);
+    loop {
+        let part: Verification = decode(api.query(&["audit", "verify"], &query).await?)?;
+        (entries, head_expired) = (entries + part.entries, head_expired || part.head_expired);
+        if part.next_cursor.is_none() {
+            return Ok(Verification { entries, head_expired, ..part });
         }
-    };
+        query.cursor = part.next_cursor;
+    }
+}
+
+async fn verify(session: &Session, head: Option<String>) -> Result<()> {
+    let api = session.api.outside_teams();
+    let walk = walk_chain(&api, head);
     let verdict = output::with_progress("Verifying the audit log", walk).await?;
     if session.json {
         output::json(&serde_json::to_value(&verdict)?)?;

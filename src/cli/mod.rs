@@ -13,6 +13,7 @@ mod client;
 pub(crate) mod completions;
 mod configuration;
 mod connection;
+mod doctor;
 mod email;
 mod grants;
 mod import;
@@ -114,6 +115,8 @@ pub enum Command {
     Restore(backup::Restore),
     /// Show and rotate the master key
     MasterKey(Group<backup::KeyAction>),
+    /// Check an installation, running or not, and say what to fix
+    Doctor(doctor::Options),
 }
 
 /// What the commands on one noun share.
@@ -166,6 +169,7 @@ pub async fn run(command: Command) -> Result<()> {
         Command::Token(group) => group.run(token::run).await,
         Command::Settings(command) => command.into_group().run(settings::run).await,
         Command::Calls(group) => group.run(calls::run).await,
+        Command::Doctor(options) => doctor::run(options).await,
         Command::Audit(group) => group.run(audit::run).await,
         Command::Backup(options) => backup::back_up(options).await,
         Command::Restore(options) => backup::restore(options).await,

@@ -1,6 +1,7 @@
 //! `toolgate serve`: wires the planes together and runs them.
 
 mod capacity;
+mod checkup;
 mod cluster;
 mod draining;
 mod logging;
@@ -10,6 +11,7 @@ mod outbound;
 mod storage;
 mod tls;
 
+pub use checkup::{examine_stopped, expiry};
 pub use logging::report_misuse;
 pub use options::Options;
 pub use outbound::{Outbound, OutboundOptions};
@@ -86,6 +88,7 @@ pub async fn run(options: Options) -> Result<()> {
         load_limits: options.capacity.load(),
     });
     let api = control.start(gateway.clone(), &options.trusted_proxy, demo::sample_server()).await?;
+    let api = checkup::ThisMachine::new(&options, &outbound, address)?.attach_to(api);
     let api = api.merge(metrics::router(&control, &gateway, &data_dir)?);
     let gate = Gate::new(address, public).with_client_origins(options.allow_origin.clone());
     // Only the public name is sure to be in the certificate.
@@ -150,12 +153,16 @@ async fn log_status(mut requests: Signal, workers: &Workers) {
 }
 
 async fn bind(listen: &str) -> Result<TcpListener> {
+    Ok(reserve(listen).await?.listen(BACKLOG)?)
+}
+
+async fn reserve(listen: &str) -> Result<TcpSocket> {
     let addresses = tokio::net::lookup_host(listen).await?;
     let address = addresses.min_by_key(SocketAddr::is_ipv6).context("the name has no address")?;
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     socket.set_reuseaddr(true)?;
     socket.bind(address)?;
-    Ok(socket.listen(BACKLOG)?)
+    Ok(socket)
 }
 
 /// Where a client on this machine finds a listener.

@@ -26,6 +26,10 @@ impl TlsFiles {
         if self.tls_cert.is_some() { "https" } else { "http" }
     }
 
+    pub fn chain_file(&self) -> Option<&Path> {
+        self.tls_cert.as_deref()
+    }
+
     pub fn key_file(&self) -> Option<&Path> {
         self.tls_key.as_deref().or(self.tls_cert.as_deref())
     }

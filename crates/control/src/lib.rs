@@ -5,6 +5,7 @@ mod approvals;
 mod backup;
 mod catalog;
 mod changes;
+mod checkup;
 mod composio;
 mod connections;
 mod control;
@@ -35,6 +36,7 @@ mod upkeep;
 mod webhooks;
 
 pub use backup::Site;
+pub use checkup::examine_stopped;
 pub use control::{Config, Control};
 pub use credentials::{credentials_of, masked_command};
 pub use data_dir::{OPERATOR_TOKEN_FILE, OpenError};

@@ -1,13 +1,19 @@
 //! Certificate authorities that the operator adds to the system's.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use rustls::{RootCertStore, pki_types::CertificateDer};
+use rustls::{
+    CertificateError, RootCertStore,
+    client::verify_server_cert_signed_by_trust_anchor,
+    pki_types::{CertificateDer, UnixTime},
+    server::ParsedCertificate,
+};
 use std::{
     collections::BTreeSet,
     fs::File,
     io::{self, Read},
     path::Path,
     sync::Arc,
+    time::Duration,
 };
 
 const FILE_LIMIT: usize = 4 << 20;
@@ -62,6 +68,10 @@ impl Authorities {
         }
     }
 
+    pub fn first_expiry(&self) -> Option<u64> {
+        self.0.iter().filter_map(|certificate| expiry_of(certificate)).min()
+    }
+
     /// These, the system's and those in `others` as PEM, for programs that take one whole bundle.
     pub fn bundle_with(&self, others: &[&Path]) -> String {
         let others: Vec<Self> = others.iter().filter_map(|file| Self::read(file).ok()).collect();
@@ -69,6 +79,20 @@ impl Authorities {
         let all = others.iter().chain([self]).flat_map(|each| each.0.iter()).chain(&system);
         let distinct: BTreeSet<&[u8]> = all.map(|certificate| &certificate[..]).collect();
         distinct.into_iter().map(pem).collect()
+    }
+}
+
+/// In seconds since the epoch. rustls gives the date only as its reason to refuse a certificate.
+pub fn expiry_of(der: &[u8]) -> Option<u64> {
+    let (der, roots) = (CertificateDer::from(der), RootCertStore::empty());
+    let parsed = ParsedCertificate::try_from(&der).ok()?;
+    let far_off = UnixTime::since_unix_epoch(Duration::from_secs(u64::MAX));
+    match verify_server_cert_signed_by_trust_anchor(&parsed, &roots, &[], far_off, &[]) {
+        Err(rustls::Error::InvalidCertificate(CertificateError::ExpiredContext {
+            not_after,
+            ..
+        })) => Some(not_after.as_secs()),
+        _ => None,
     }
 }
 
@@ -107,6 +131,15 @@ mod tests {
         ] {
             assert_eq!(*Authorities::parse(saved.as_bytes()).unwrap().0, both, "{saved}");
         }
+    }
+
+    #[test]
+    fn a_certificate_tells_its_expiry() {
+        let mut params = rcgen::CertificateParams::new(["a.example".to_owned()]).unwrap();
+        params.not_after = rcgen::date_time_ymd(2020, 1, 1);
+        let old = params.self_signed(&rcgen::KeyPair::generate().unwrap()).unwrap();
+        let chain = Authorities::parse((pem(&generated()) + &old.pem()).as_bytes()).unwrap();
+        assert_eq!(chain.first_expiry(), Some(1_577_836_800));
     }
 
     #[test]

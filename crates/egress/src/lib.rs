@@ -14,7 +14,7 @@ mod rules;
 mod stream;
 mod tls;
 
-pub use authorities::{Authorities, BadAuthorities};
+pub use authorities::{Authorities, BadAuthorities, expiry_of};
 pub use egress::Egress;
 pub use error::{EgressError, Refusal};
 pub use fetch::{Fetch, FetchError, Fetched, Sink, USER_AGENT};

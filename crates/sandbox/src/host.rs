@@ -24,9 +24,7 @@ impl Host {
         let (own, variables): (Variables, Variables) = env::vars_os()
             .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
             .partition(|(name, _)| name.starts_with("TOOLGATE_"));
-        // Authorities are no secret, and that file may well be the system's own bundle.
-        let key_files =
-            own.iter().filter(|(name, _)| name.ends_with("_FILE") && *name != "TOOLGATE_CA_FILE");
+        let key_files = own.iter().filter(|(name, _)| names_key_file(name));
         Ok(Self {
             data_dir: std::path::absolute(data_dir)?,
             binary: env::current_exe()?,
@@ -50,6 +48,13 @@ impl Host {
     pub fn data_home(&self) -> PathBuf {
         self.path("XDG_DATA_HOME", ".local/share")
     }
+}
+
+/// Authorities are no secret, and their file may well be the system's own bundle.
+pub fn names_key_file(variable: &str) -> bool {
+    variable.starts_with("TOOLGATE_")
+        && variable.ends_with("_FILE")
+        && variable != "TOOLGATE_CA_FILE"
 }
 
 /// The entries of a folder. One that can't be listed has none.

@@ -24,9 +24,11 @@ mod os;
 mod fixture;
 
 pub use error::LaunchError;
+pub use host::names_key_file;
 pub use launcher::Launcher;
 pub use os::can_confine;
 pub use plan::is_container_engine;
 pub use process::{Launched, Process};
+pub use program::check_program;
 pub use settings::outbound::{Bundler, Outbound};
 pub use supervisor::run_if_supervisor;

@@ -8,6 +8,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
+/// Whether a server could start `program` from this process's `PATH`. Nothing is run.
+pub fn check_program(program: &str, confined: bool) -> Result<(), LaunchError> {
+    if confined && !crate::can_confine() {
+        return Err(LaunchError::NoLandlock);
+    }
+    let search_path = std::env::var("PATH").unwrap_or(crate::settings::DEFAULT_PATH.into());
+    find(program, &search_path, Path::new("/")).map(drop)
+}
+
 /// Links are left as they are: a virtualenv's `python` works only under its own name.
 pub(crate) fn find(program: &str, search_path: &str, cwd: &Path) -> Result<PathBuf, LaunchError> {
     let path = if program.contains('/') {

@@ -88,6 +88,19 @@ impl Database {
         }
     }
 
+    /// For reading only: it creates no file, and changes none.
+    pub async fn inspect(location: &Location) -> Result<Self, StoreError> {
+        let Location::Sqlite(directory) = location else {
+            return Self::connect(location).await;
+        };
+        sqlx::any::install_default_drivers();
+        let lock = directory.join(sqlite::LOCK_FILE).exists().then(|| sqlite::lock(directory));
+        let lock = lock.transpose()?.map(Arc::new);
+        let pool =
+            pool(sqlite::untouched_url(directory).parse()?, 1, sqlite::UNTOUCHED_SETUP).await?;
+        Ok(Self::new(pool, Backend::Sqlite, lock))
+    }
+
     async fn connect_sqlite(directory: &Path) -> Result<Self, StoreError> {
         let directory = std::path::absolute(directory)?;
         let lock = sqlite::lock(&directory)?;

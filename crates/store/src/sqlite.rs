@@ -12,8 +12,10 @@ use std::{
 
 pub(crate) const FILE: &str = "toolgate.db";
 pub(crate) const WAL_FILE: &str = "toolgate.db-wal";
-const LOCK_FILE: &str = "lock";
+pub(crate) const LOCK_FILE: &str = "lock";
 const WAL_HEADER_BYTES: u64 = 32;
+/// This keeps the WAL's index in memory.
+pub(crate) const UNTOUCHED_SETUP: &str = "PRAGMA locking_mode = EXCLUSIVE";
 
 pub(crate) fn url(directory: &Path) -> String {
     let path = directory.join(FILE);
@@ -38,16 +40,19 @@ pub(crate) fn lock(directory: &Path) -> Result<File, StoreError> {
     Ok(lock)
 }
 
-/// Reads the format without changing a byte, which even a read-only connection does: it makes or
+/// Reads without changing a byte, which even a read-only connection does: it makes or
 /// rebuilds the WAL's index. The directory must be locked, because this takes no lock of SQLite's.
-pub(crate) async fn refuse_newer(directory: &Path) -> Result<(), StoreError> {
+pub(crate) fn untouched_url(directory: &Path) -> String {
     let has_wal = directory.join(WAL_FILE).metadata().is_ok_and(|it| it.len() > WAL_HEADER_BYTES);
     let way = if has_wal { "vfs=unix-none" } else { "immutable=true" };
-    let url = format!("{}?mode=ro&{way}", url(directory));
+    format!("{}?mode=ro&{way}", url(directory))
+}
+
+pub(crate) async fn refuse_newer(directory: &Path) -> Result<(), StoreError> {
+    let url = untouched_url(directory);
     // Any other trouble is for the real connection to mend or report.
     let Ok(mut connection) = AnyConnection::connect(&url).await else { return Ok(()) };
-    // This keeps the WAL's index in memory.
-    let _ = sqlx::raw_sql("PRAGMA locking_mode = EXCLUSIVE").execute(&mut connection).await;
+    let _ = sqlx::raw_sql(UNTOUCHED_SETUP).execute(&mut connection).await;
     let format = migrations::format_of(&mut connection, Backend::Sqlite).await;
     let _ = connection.close().await;
     match format {

@@ -5,6 +5,7 @@ mod calls;
 mod completions;
 mod configs;
 mod conventions;
+mod doctor;
 mod import;
 pub mod login;
 mod people;

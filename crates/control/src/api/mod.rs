@@ -10,6 +10,7 @@ mod auth;
 mod authorizations;
 mod backup;
 mod catalog;
+mod checkup;
 mod clients;
 mod configuration;
 mod consents;
@@ -121,6 +122,7 @@ operations! {
         remove_template list_versions publish_version show_version edit_version diff_versions;
     configuration: export_installation apply_to_installation export_team apply_to_team
         show_configuration_schema;
+    checkup: show_checkup show_installation;
     usage: show_server_usage show_secret_usage;
     activity: show_call_stats list_unused_tools;
     clients: show_client_configs test_tool search_tools;

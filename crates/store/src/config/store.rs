@@ -21,10 +21,16 @@ impl Store {
         Ok(installed_keyring(database).await?.is_some())
     }
 
+    /// Only reads. False for a database that depends on no key yet.
+    pub async fn check_master_keys(database: &Database, masters: &[MasterKey]) -> Result<bool> {
+        let wrapped = installed_keyring(database).await?;
+        Ok(wrapped.map(|it| unwrapped(&it, masters)).transpose()?.is_some())
+    }
+
     /// Checks that one of `masters` fits before anything is written, then migrates. A new
     /// installation takes the first.
     pub async fn open(database: Database, masters: &[MasterKey]) -> Result<Self> {
-        installed_keyring(&database).await?.map(|it| unwrapped(&it, masters)).transpose()?;
+        Self::check_master_keys(&database, masters).await?;
         migrations::run(&database).await?;
         let mut tx = migrations::begin_alone(&database).await?;
         if database.backend == Backend::Postgres {
