@@ -80,6 +80,12 @@ async fn examine() -> Result<Vec<Diagnosis>> {
 }
 
 async fn when_silent(place: &Api, cause: &str) -> Vec<Diagnosis> {
+    if cause.contains("invalid peer certificate") {
+        let message = format!("{} can't be verified: {cause}.", place.base());
+        let fix = "Renew an expired certificate, and use a name in it as TOOLGATE_URL. For a \
+                   private CA, set SSL_CERT_FILE to that CA's certificate.";
+        return vec![Diagnosis::fault("gateway", message, fix)];
+    }
     let message = format!("No gateway answers at {}: {cause}.", place.base());
     if !place.is_local() && variable("TOOLGATE_DATA_DIR").is_none() {
         let fix = "Check TOOLGATE_URL, or run `toolgate doctor` on the gateway's machine.";

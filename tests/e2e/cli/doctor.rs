@@ -10,7 +10,7 @@ use std::{
     path::PathBuf,
 };
 use tokio::net::TcpSocket;
-use toolgate_testkit::{MODERN, MockServer, Receiver, Tool, Wire, eventually};
+use toolgate_testkit::{Authority, MODERN, MockServer, Receiver, Tool, Wire, eventually};
 
 struct Report(Vec<Value>);
 
@@ -120,6 +120,23 @@ async fn the_public_url_must_lead_to_this_installation_and_gets_no_token() {
     first.restart().await;
     Report::of(&first, &[]).await.expect("public_route", "fault", "not as Toolgate");
     assert!(!stranger.post(0).await.headers.contains_key("authorization"));
+}
+
+#[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "only Linux reads SSL_CERT_FILE")]
+async fn certificates_are_checked_and_an_untrusted_one_is_not_taken_for_a_stopped_gateway() {
+    let authority = Authority::generate();
+    let mut world = World::options().args(&["--tls-cert", "own.pem"]).prepare().await;
+    fs::write(world.files().join("own.pem"), authority.identity_pem("127.0.0.1")).unwrap();
+    fs::write(world.files().join("ca.pem"), authority.pem()).unwrap();
+    world.restart().await;
+    world.keep_port();
+    world.options = world.options.clone().env("PUBLIC_BASE_URL", &world.url);
+    world.restart().await;
+
+    Report::of(&world, &[]).await.expect("gateway", "fault", "SSL_CERT_FILE");
+    let report = Report::of(&world, &[("SSL_CERT_FILE", "ca.pem")]).await;
+    report.expect("certificate", "ok", "valid until").expect("public_certificate", "ok", "until");
 }
 
 #[tokio::test]
