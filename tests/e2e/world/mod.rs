@@ -144,7 +144,7 @@ impl World {
 
     /// Later starts listen where this one does.
     pub fn keep_port(&mut self) {
-        self.options.listen = self.url.replace("http://", "");
+        self.options.listen = self.url.split_once("://").unwrap().1.into();
     }
 
     /// `kill -9`.
