@@ -19,7 +19,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Run the gateway
-    Serve(serve::Options),
+    Serve(Box<serve::Options>),
     /// Connect a client that only speaks stdio to the gateway
     Connect(connect::Options),
     /// Check tool definitions for poisoning, without a gateway
@@ -42,7 +42,9 @@ fn main() -> ExitCode {
         Err(error) => return serve::report_misuse(&error),
     };
     cli::report(match arguments.command {
-        Command::Serve(options) => return options.logging.around(|| block_on(serve::run(options))),
+        Command::Serve(options) => {
+            return options.logging.around(|| block_on(serve::run(*options)));
+        }
         Command::Connect(options) => block_on(connect::run(options)),
         Command::Scan(options) => match block_on(async { Ok(cli::scan::run(options).await) }) {
             Ok(status) => return status,

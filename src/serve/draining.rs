@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::{
     net::TcpListener,
     signal::unix::{Signal, SignalKind, signal},
-    time::timeout,
+    time::{Instant, sleep, timeout, timeout_at},
 };
 use toolgate_control::Control;
 use toolgate_listener::Workers;
@@ -62,12 +62,17 @@ impl Draining {
         control.begin_closing();
         let delay = if signals.was_interrupt { 0 } else { self.drain_delay };
         let drain = async {
-            if delay > 0 {
-                let _ = timeout(Duration::from_secs(delay.into()), workers.accept(&listener)).await;
+            let delay = Duration::from_secs(delay.into());
+            let deadline = Instant::now() + delay + Duration::from_secs(self.drain_time.into());
+            // Other nodes bring clients' answers to the calls that are still here.
+            let needed =
+                async { tokio::join!(sleep(delay), timeout_at(deadline, gateway.hand_over())) };
+            tokio::select! {
+                _ = needed => {}
+                () = workers.accept(&listener) => {}
             }
             workers.close(listener).await;
-            if timeout(Duration::from_secs(self.drain_time.into()), workers.drain()).await.is_err()
-            {
+            if timeout_at(deadline, workers.drain()).await.is_err() {
                 cut_off(workers, gateway).await;
             }
             control.finish_refreshes().await;

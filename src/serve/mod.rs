@@ -6,6 +6,7 @@ mod cluster;
 mod draining;
 mod logging;
 mod metrics;
+mod node_url;
 mod options;
 mod outbound;
 mod storage;
@@ -90,6 +91,7 @@ pub async fn run(options: Options) -> Result<()> {
     let api = control.start(gateway.clone(), &options.trusted_proxy, demo::sample_server()).await?;
     let api = checkup::ThisMachine::new(&options, &outbound, address)?.attach_to(api);
     let api = api.merge(metrics::router(&control, &gateway, &data_dir)?);
+    options.node_url.join(&gateway, &control, address, options.tls.scheme()).await?;
     let gate = Gate::new(address, public).with_client_origins(options.allow_origin.clone());
     // Only the public name is sure to be in the certificate.
     let demo_url = if tls.is_some() { &public_base_url } else { &own_url };
@@ -107,6 +109,7 @@ pub async fn run(options: Options) -> Result<()> {
     };
     options.draining.run(listener, &mut stop_signals, &workers, &gateway, &control).await;
     workers.stop().await;
+    gateway.leave_nodes().await;
     tokio::join!(control.close(), OptionFuture::from(traces.map(Exporter::flush)));
     ended
 }

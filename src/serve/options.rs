@@ -53,6 +53,8 @@ pub struct Options {
     pub outbound: super::OutboundOptions,
     #[command(flatten)]
     pub logging: super::logging::Logging,
+    #[command(flatten)]
+    pub node_url: super::node_url::NodeUrl,
     /// Also set up a notes server and an agent to try
     #[arg(long, env = "TOOLGATE_DEMO", value_parser = BoolishValueParser::new())]
     pub demo: bool,

@@ -150,6 +150,11 @@ impl Control {
         Arc::new(self.semantic.clone())
     }
 
+    /// `None` on SQLite, which has one node.
+    pub fn leases(&self) -> Option<Arc<dyn toolgate_model::LeaseBook>> {
+        self.store.database().leases()
+    }
+
     pub fn sealer(&self, purpose: &str) -> TokenSealer {
         self.keyring.derive(purpose)
     }

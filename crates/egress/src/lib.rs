@@ -11,6 +11,7 @@ mod permission;
 mod private;
 mod proxy;
 mod rules;
+mod sibling;
 mod stream;
 mod tls;
 
@@ -22,4 +23,5 @@ pub use origin::Origin;
 pub use private::{Asker, BadHosts, Hosts, PrivateNetwork};
 pub use proxy::{BadProxy, Proxy, ProxyFailure, ProxyUrl};
 pub use rules::Rules;
+pub use sibling::{connect_to_sibling, first_own_address};
 pub use stream::Stream;

@@ -72,6 +72,10 @@ impl Front {
         {
             return hindrance.refuse(request);
         }
+        if Gateway::is_for_nodes(path) {
+            self.activity.note_call();
+            return self.gateway.clone().handle_for_node(request).map(Either::Left);
+        }
         if path != METRICS_PATH
             && let Some(refusal) = self.gate.refusal(path, request.headers())
         {

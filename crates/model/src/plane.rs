@@ -96,7 +96,7 @@ pub struct Seat {
 #[error("the key could not be looked up")]
 pub struct LookupFailed;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct KeyGrant {
     pub id: KeyId,
     pub agent: AgentId,

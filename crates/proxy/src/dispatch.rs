@@ -4,7 +4,7 @@ use crate::{
     batch,
     call::{self, Call},
     inbound::{self, Client},
-    lists,
+    lists, nodes,
     problem::Problem,
     response::{Body, Turn},
     session::Session,
@@ -60,8 +60,8 @@ pub(crate) async fn one(visit: Visit, headers: &HeaderMap, message: Message, siz
         Message::Response { id, answer } => {
             return match Session::named_in(&visit, headers) {
                 Ok(session) => {
-                    if let Some(session) = session {
-                        session.answer(&id, answer);
+                    if let Some(answer) = session.and_then(|session| session.answer(&id, answer)) {
+                        Box::pin(nodes::tell_others(&visit, headers, || answer.encode(&id))).await;
                     }
                     Turn::Accepted
                 }
@@ -85,15 +85,17 @@ pub(crate) async fn one(visit: Visit, headers: &HeaderMap, message: Message, siz
     let Some(id) = request.id else {
         if let (method::CANCELLED, Some(session), Some(id)) =
             (&*name, client.session, params.get("requestId"))
+            && !session.cancel(id)
         {
-            session.cancel(id);
+            let message = || Request::encode(None, method::CANCELLED, &params);
+            Box::pin(nodes::tell_others(&visit, headers, message)).await;
         }
         return Turn::Accepted;
     };
     match forwarded.filter(|method| call::exists_in(method, client.revision)) {
         Some(method) => Call::new(visit, client, id, method, params, size).start(headers).await,
         None => {
-            let local = Box::pin(answer_locally(visit, client, &id, &name, params, size));
+            let local = Box::pin(answer_locally(visit, client, headers, &id, &name, params, size));
             local.await.unwrap_or_else(|problem| problem.into_turn(Some(&id)))
         }
     }
@@ -102,11 +104,18 @@ pub(crate) async fn one(visit: Visit, headers: &HeaderMap, message: Message, siz
 async fn answer_locally(
     visit: Visit,
     client: Client,
+    headers: &HeaderMap,
     id: &Json,
     name: &str,
     params: Object,
     size: usize,
 ) -> Result<Turn, Problem> {
+    if visit.other_nodes().is_some() {
+        let shared = nodes::share_or_forward(&visit, &client, headers, (id, name, &params), size);
+        if let Some(turn) = Box::pin(shared).await? {
+            return Ok(turn);
+        }
+    }
     let (view, modern) = (visit.view(), client.revision.is_modern());
     let list = |kind| lists::frozen(view, kind, client.revision, id, &params);
     match name {

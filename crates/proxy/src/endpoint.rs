@@ -3,6 +3,7 @@
 use crate::{
     Gateway, dispatch,
     load::Work,
+    nodes,
     problem::Problem,
     response::{Body, Turn},
     session::Session,
@@ -77,7 +78,8 @@ impl Gateway {
             return Err(Problem::http(StatusCode::NOT_FOUND, "unknown_agent", message));
         }
         if head.method != Method::POST {
-            return manage_session(visit, head).map(Into::into);
+            let managed = Box::pin(manage_session(visit, &head.method, &head.headers));
+            return managed.await.map(Into::into);
         }
         check_media_types(&head.headers)?;
         let bytes = receive(&visit, body).await?;
@@ -108,9 +110,13 @@ async fn receive(visit: &Visit, body: &mut Incoming) -> Result<Bytes, Problem> {
 }
 
 /// Legacy clients open their session's stream with GET, and end the session with DELETE.
-fn manage_session(visit: Visit, head: &Parts) -> Result<Turn, Problem> {
-    let session = match head.method {
-        Method::GET | Method::DELETE => Session::named_in(&visit, &head.headers)?,
+pub(crate) async fn manage_session(
+    visit: Visit,
+    method: &Method,
+    headers: &HeaderMap,
+) -> Result<Turn, Problem> {
+    let session = match *method {
+        Method::GET | Method::DELETE => Session::named_in(&visit, headers)?,
         _ => None,
     };
     let Some(session) = session else {
@@ -120,10 +126,12 @@ fn manage_session(visit: Visit, head: &Parts) -> Result<Turn, Problem> {
             "Send MCP messages with POST.",
         ));
     };
-    if head.method == Method::GET {
-        return stream::of_session(visit, session);
+    if method == Method::GET {
+        let forwarded = nodes::for_stream(&visit, headers, session.revision).await?;
+        return forwarded.map_or_else(|| stream::of_session(visit, session), Ok);
     }
     session.end();
+    nodes::end_session(&visit, headers).await;
     Ok(Turn::Whole(StatusCode::OK, Default::default()))
 }
 

@@ -2,11 +2,12 @@
 
 use crate::{
     Load, LoadLimits, call::Parked, cut_off::CutOff, freshness::Freshness, keys::Keys,
-    quota::Quotas, routes::Routes, search_turns::Searches, session::Sessions, threads::Threads,
+    nodes::Nodes, quota::Quotas, routes::Routes, search_turns::Searches, session::Sessions,
+    threads::Threads,
 };
 use std::{
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, AtomicU64, Ordering},
     },
     time::{Duration, Instant},
@@ -55,6 +56,8 @@ pub struct Gateway {
     pub(crate) threads: Threads,
     pub(crate) sessions: Sessions,
     pub(crate) parked: Parked,
+    /// Unset on SQLite.
+    pub(crate) nodes: OnceLock<Arc<Nodes>>,
     pub(crate) quotas: Quotas,
     pub(crate) searches: Searches,
     pub(crate) cut_off: CutOff,
@@ -82,6 +85,7 @@ impl Gateway {
             threads: Threads::new(parts.threads),
             sessions: Sessions::default(),
             parked: Parked::default(),
+            nodes: OnceLock::new(),
             quotas: Quotas::new(),
             searches: Searches::default(),
             cut_off: CutOff::default(),
@@ -133,6 +137,10 @@ impl Gateway {
 
     pub(crate) fn is_closing(&self) -> bool {
         self.closing.load(Ordering::Relaxed)
+    }
+
+    pub(crate) async fn closing(&self) {
+        let _ = self.changed.subscribe().wait_for(|()| self.is_closing()).await;
     }
 
     /// How many changes there have been.

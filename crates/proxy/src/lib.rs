@@ -13,6 +13,7 @@ mod keys;
 mod lists;
 mod load;
 mod metrics;
+mod nodes;
 mod problem;
 mod quota;
 mod response;

@@ -8,7 +8,7 @@ use toolgate_model::Revision;
 use toolgate_policy::Objection;
 use toolgate_upstream::{Failure, Fault};
 
-const MAY_HAVE_RUN: &str = "The outcome is unknown: the call may have run. If it changes something, \
+pub(crate) const MAY_HAVE_RUN: &str = "The outcome is unknown: the call may have run. If it changes something, \
                             check whether it took effect before you repeat it.";
 const RAN_IN_PART: &str = "That was a later step: the earlier steps of this call may have had their \
                            effect, so check before you repeat it.";

@@ -42,16 +42,24 @@ impl Stream {
         Self { events, _writer: OwnedTask::spawn(write(StreamWriter(sender))) }
     }
 
+    pub async fn next_framed(&mut self) -> Option<Rope> {
+        self.events.recv().await
+    }
+
     pub async fn copy_to(mut self, writer: &StreamWriter) {
-        while let Some(event) = self.events.recv().await {
-            let _ = writer.0.send(event).await;
+        while let Some(event) = self.next_framed().await {
+            writer.send_framed(event).await;
         }
     }
 }
 
 impl StreamWriter {
     pub async fn send(&self, message: Rope) {
-        let _ = self.0.send(frame_event(message)).await;
+        self.send_framed(frame_event(message)).await;
+    }
+
+    pub async fn send_framed(&self, event: Rope) {
+        let _ = self.0.send(event).await;
     }
 
     pub fn keep_alive(&self) {

@@ -12,10 +12,10 @@ use toolgate_mcp::{Answer, Capabilities, Json, LogLevel, Object, header};
 use toolgate_model::Revision;
 use toolgate_upstream::Owner;
 
-const MOST_REMEMBERED: usize = 50_000;
+pub(crate) const MOST_REMEMBERED: usize = 50_000;
 /// After this, a session that holds nothing but what its id says is forgotten until its next use.
 const PLAIN_IDLE_TIME: Duration = Duration::from_secs(60);
-const STATEFUL_IDLE_TIME: Duration = Duration::from_secs(24 * 3600);
+pub(crate) const STATEFUL_IDLE_TIME: Duration = Duration::from_secs(24 * 3600);
 /// For a client to open its stream, or open it again, before its subscriptions are suspended.
 const STREAMLESS_TIME: Duration = Duration::from_secs(5);
 
@@ -31,7 +31,7 @@ pub(crate) struct Session {
     pub number: u64,
     pub revision: Revision,
     pub capabilities: Capabilities,
-    owner: Owner,
+    pub owner: Owner,
     server: Option<String>,
     state: Mutex<State>,
 }
@@ -73,8 +73,9 @@ impl Session {
     pub fn named_in(visit: &Visit, headers: &HeaderMap) -> Result<Option<Arc<Self>>, Problem> {
         let Some(id) = headers.get(header::SESSION) else { return Ok(None) };
         let sessions = &visit.gateway.sessions;
-        let session =
-            sessions.recall(id).or_else(|| Some(sessions.remember(id, Self::open(visit, id)?)));
+        let session = sessions
+            .recall(id.as_bytes())
+            .or_else(|| Some(sessions.remember(id, Self::open(visit, id)?)));
         let is_own = |own: &Arc<Self>| {
             own.owner == visit.key.owner && own.server.as_deref() == visit.only_server()
         };
@@ -91,7 +92,7 @@ impl Session {
     fn open(visit: &Visit, id: &HeaderValue) -> Option<Self> {
         let agreed = visit.gateway.sealer.open(id.to_str().ok()?, &binding(visit))?;
         let (capabilities, revision) = agreed.split_first()?;
-        Some(Self {
+        let session = Self {
             number: visit.gateway.next_number(),
             revision: std::str::from_utf8(revision).ok()?.parse().ok()?,
             capabilities: Capabilities::from_bits_truncate(*capabilities),
@@ -101,7 +102,11 @@ impl Session {
                 announced: Arc::downgrade(&visit.agent),
                 ..State::default()
             }),
-        })
+        };
+        if let Some(nodes) = visit.gateway.nodes.get() {
+            nodes.inherited.give_to(id.as_bytes(), &session);
+        }
+        Some(session)
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -130,20 +135,20 @@ impl Session {
         Cancellation { session: self.clone(), id: id.clone(), cancelled }
     }
 
-    pub fn cancel(&self, id: &Json) {
-        if let Some(cancel) = self.state().cancels.remove(id) {
-            let _ = cancel.send(());
-        }
+    /// False if this node has no such call.
+    pub fn cancel(&self, id: &Json) -> bool {
+        self.state().cancels.remove(id).map(|cancel| cancel.send(())).is_some()
     }
 
     pub fn expect_answer(&self, id: Json, answer: oneshot::Sender<Answer>) {
         self.state().asks.insert(id, answer);
     }
 
-    pub fn answer(&self, id: &Json, answer: Answer) {
-        if let Some(asked) = self.state().asks.remove(id) {
-            let _ = asked.send(answer);
-        }
+    /// Gives back an answer to what this node did not ask.
+    pub fn answer(&self, id: &Json, answer: Answer) -> Option<Answer> {
+        let Some(asked) = self.state().asks.remove(id) else { return Some(answer) };
+        let _ = asked.send(answer);
+        None
     }
 
     pub fn is_ask_abandoned(&self, id: &Json) -> bool {
@@ -194,9 +199,17 @@ impl Drop for Cancellation {
 }
 
 impl Sessions {
-    fn recall(&self, id: &HeaderValue) -> Option<Arc<Session>> {
+    pub fn each(&self, mut act: impl FnMut(&[u8], &Arc<Session>)) {
+        self.0.lock().iter().for_each(|(id, each)| act(id, &each.session));
+    }
+
+    pub fn awaits_answers(&self) -> bool {
+        self.0.lock().values().any(|each| !each.session.state().asks.is_empty())
+    }
+
+    pub fn recall(&self, id: &[u8]) -> Option<Arc<Session>> {
         let mut all = self.0.lock();
-        let remembered = all.get_mut(id.as_bytes())?;
+        let remembered = all.get_mut(id)?;
         remembered.last_used = Instant::now();
         Some(remembered.session.clone())
     }

@@ -12,7 +12,7 @@ use crate::{
 use futures_util::future::join_all;
 use std::sync::Arc;
 use tokio::sync::mpsc;
-use toolgate_mcp::{Answer, Json, Object, Request, meta, method, translate};
+use toolgate_mcp::{Answer, Json, Object, Request, Rope, meta, method, translate};
 use toolgate_policy::Kind;
 
 const LISTS: [(Kind, &str, &str); 3] = [
@@ -125,8 +125,6 @@ pub(crate) async fn listen(
     let changes =
         Changes { follower, notices, wanted, tag: Some(id.clone()), session: None, _place };
     Ok(Turn::Stream(Stream::spawn(|writer| async move {
-        let ended =
-            changes.tagged(Object::default().with(translate::RESULT_TYPE, translate::COMPLETE));
         changes
             .notify(
                 &writer,
@@ -136,8 +134,14 @@ pub(crate) async fn listen(
             .await;
         changes.write_to(&writer).await;
         drop(tasks);
-        writer.send(Answer::Result(ended).encode(&id)).await;
+        writer.send(end_of_listening(&id)).await;
     })))
+}
+
+pub(crate) fn end_of_listening(id: &Json) -> Rope {
+    let result = Object::default().with(translate::RESULT_TYPE, translate::COMPLETE);
+    let tag = Object::default().with(meta::SUBSCRIPTION_ID, id.clone());
+    Answer::Result(result.with(meta::KEY, tag)).encode(id)
 }
 
 fn offered_lists(visit: &Visit) -> Vec<Kind> {
@@ -157,11 +161,14 @@ fn too_many() -> Problem {
 }
 
 impl Changes {
-    /// Ends when the key or the endpoint is gone, another stream takes over or the gateway stops.
+    /// Ends when the key or the endpoint is gone, another stream takes over, or the gateway stops
+    /// or loses its leases.
     async fn write_to(mut self, writer: &StreamWriter) {
         let gateway = self.follower.visit.gateway.clone();
         let mut changed = gateway.changed.subscribe();
         changed.mark_changed();
+        let tenure = gateway.tenure();
+        let goes_on = || !gateway.is_closing() && gateway.tenure() == tenure;
         let mut _list_followers = self.follow_resource_lists();
         let mut ticks = tokio::time::interval_at(
             tokio::time::Instant::now() + KEEP_ALIVE_PERIOD,
@@ -181,9 +188,7 @@ impl Changes {
                 },
             };
             // Checked each time, because a key can also expire.
-            let Some(now) =
-                self.follower.visit.again().await.ok().filter(|_| !gateway.is_closing())
-            else {
+            let Some(now) = self.follower.visit.again().await.ok().filter(|_| goes_on()) else {
                 return;
             };
             let before = std::mem::replace(&mut self.follower.visit, now);

@@ -26,6 +26,15 @@ impl Witness {
             error: None,
         });
     }
+
+    /// What the record on another node said.
+    pub fn adopt(&self, seen: TestResult) {
+        *self.0.lock() = Some(seen);
+    }
+
+    pub fn take(&self) -> Option<TestResult> {
+        self.0.lock().take()
+    }
 }
 
 pub(crate) async fn call(
@@ -53,7 +62,7 @@ pub(crate) async fn call(
     let key = Arc::new(Key::for_tester(grant));
     let visit = Visit::of_key(gateway.changes(), gateway, key.clone(), None).await?;
     let turn = dispatch::one(visit, &headers, Message::parse(&request)?, request.len()).await;
-    let recorded = key.witness.as_ref().and_then(|witness| witness.0.lock().take());
+    let recorded = key.witness.as_ref().and_then(|witness| witness.take());
     let (Turn::Whole(_, reply), Some(mut ended)) = (turn, recorded) else {
         return Err(no_answer());
     };

@@ -1,6 +1,8 @@
 //! Who is calling, and on which endpoint.
 
-use crate::{Gateway, keys::Key, problem::Problem, routes::AgentRoute, served::ServerRoute};
+use crate::{
+    Gateway, keys::Key, nodes::Nodes, problem::Problem, routes::AgentRoute, served::ServerRoute,
+};
 use http::StatusCode;
 use std::sync::Arc;
 use toolgate_model::{KeyDigest, LookupFailed, Seat};
@@ -11,6 +13,8 @@ pub(crate) struct Visit {
     pub gateway: Arc<Gateway>,
     pub key: Arc<Key>,
     pub agent: Arc<AgentRoute>,
+    /// Whether another node sent it here.
+    pub is_forwarded: bool,
     scope: Scope,
     changes_seen: u64,
 }
@@ -80,16 +84,17 @@ impl Visit {
         let scope = scope.ok_or_else(|| {
             Problem::http(StatusCode::NOT_FOUND, "unknown_server", "This agent has no such server.")
         })?;
-        Ok(Self { gateway, key, agent, scope, changes_seen })
+        Ok(Self { gateway, key, agent, is_forwarded: false, scope, changes_seen })
     }
 
     /// The same caller, under the grants as they are now.
     pub async fn again(&self) -> Result<Self, Problem> {
         let (gateway, server) = (self.gateway.clone(), self.only_server());
-        match self.key.witness {
+        let again = match self.key.witness {
             Some(_) => Self::of_key(gateway.changes(), gateway, self.key.clone(), server).await,
             None => Self::authenticate(gateway, self.key.digest, server).await,
-        }
+        };
+        again.map(|again| Self { is_forwarded: self.is_forwarded, ..again })
     }
 
     /// Resolves when the key is taken away. One that merely expires may see its call to the end.
@@ -106,6 +111,12 @@ impl Visit {
             }
         }
         std::future::pending().await
+    }
+
+    /// `None` if the request is for this node alone.
+    #[inline]
+    pub fn other_nodes(&self) -> Option<&Nodes> {
+        self.gateway.nodes.get().filter(|_| !self.is_forwarded).map(Arc::as_ref)
     }
 
     pub fn is_outdated(&self) -> bool {

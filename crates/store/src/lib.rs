@@ -7,6 +7,7 @@ mod calls;
 mod config;
 mod database;
 mod error;
+mod leases;
 mod liveness;
 mod migrations;
 mod sqlite;

@@ -18,6 +18,7 @@ const MIGRATIONS: &[&str] = &[concat!(
     include_str!("../migrations/1/client_grants.sql"),
     include_str!("../migrations/1/connections.sql"),
     include_str!("../migrations/1/approvals.sql"),
+    include_str!("../migrations/1/leases.sql"),
     include_str!("../migrations/1/registry.sql"),
     include_str!("../migrations/1/webhooks.sql"),
     include_str!("../migrations/1/email.sql"),

@@ -26,6 +26,10 @@ impl Owner {
         self.0.0.as_bytes()
     }
 
+    pub fn as_str(&self) -> &str {
+        &self.0.0
+    }
+
     pub(crate) fn user(&self) -> Option<&UserId> {
         self.0.1.as_ref()
     }

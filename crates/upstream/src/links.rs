@@ -7,7 +7,8 @@ use crate::{
 };
 use parking_lot::Mutex;
 use std::{
-    sync::Arc,
+    collections::HashSet,
+    sync::{Arc, Weak},
     time::{Duration, Instant},
 };
 use tokio::sync::oneshot;
@@ -138,6 +139,23 @@ impl Links {
             Slot::Open { link, .. } => (!link.board.is_closed()).then_some(Progress::Running),
         });
         progress.max()
+    }
+
+    pub fn owners(&self) -> HashSet<String> {
+        self.slots.lock().keys().map(|key| key.owner.as_str().to_owned()).collect()
+    }
+
+    /// Spares those that are opening, since calls wait for them. Returns all that it ended.
+    pub fn end_open_of(&self, owners: &HashSet<String>) -> Vec<Weak<Link>> {
+        let mut ended = Vec::new();
+        self.slots.lock().retain(|key, slot| match slot {
+            Slot::Open { link, .. } if owners.contains(key.owner.as_str()) => {
+                ended.push(Arc::downgrade(link));
+                false
+            }
+            _ => true,
+        });
+        ended
     }
 
     pub fn end_where(&self, is_meant: impl Fn(&LinkKey) -> bool) {

@@ -7,7 +7,10 @@ use crate::{
     suspects::Suspects,
 };
 use parking_lot::Mutex;
-use std::{collections::HashMap, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    sync::Arc,
+};
 use tokio::sync::watch;
 use toolgate_egress::{Egress, PrivateNetwork};
 use toolgate_mcp::{Budget, Share};
@@ -106,6 +109,16 @@ impl Node {
     /// Also ends the sessions, processes and subscriptions that used them.
     pub fn forget_credentials(&self, forgotten: &Forgotten) {
         self.identities.forget(forgotten, &self.links);
+    }
+
+    pub fn owners_of_links(&self) -> HashSet<String> {
+        self.links.owners()
+    }
+
+    /// Each session or process ends with its last call. The result says whether any is left.
+    pub fn end_links_of(&self, owners: &HashSet<String>) -> impl Fn() -> bool + use<> {
+        let ended = self.links.end_open_of(owners);
+        move || ended.iter().any(|link| link.strong_count() > 0)
     }
 
     /// Ends the sessions and processes, and drops the tokens, that have been idle for too long.

@@ -8,6 +8,8 @@ use toolgate_model::random_bytes;
 
 /// Long enough to be drawn at random for any number of messages.
 const NONCE_BYTES: usize = 24;
+/// The nonce and the tag.
+pub(crate) const OVERHEAD_BYTES: usize = NONCE_BYTES + 16;
 
 #[derive(Clone)]
 pub(crate) struct Cipher(XChaCha20Poly1305);

@@ -10,11 +10,11 @@ const TAG: &str = "io.modelcontextprotocol/subscriptionId";
 const ACKNOWLEDGED: &str = "notifications/subscriptions/acknowledged";
 const TOOLS_CHANGED: &str = "notifications/tools/list_changed";
 const RESOURCES_CHANGED: &str = "notifications/resources/list_changed";
-const UPDATED: &str = "notifications/resources/updated";
-const DEAL: &str = "crm://deals/1";
+pub(super) const UPDATED: &str = "notifications/resources/updated";
+pub(super) const DEAL: &str = "crm://deals/1";
 
 /// The stream of changes, with `filter` honoured in full.
-async fn listen(client: &Client, filter: Value) -> Exchange {
+pub(super) async fn listen(client: &Client, filter: Value) -> Exchange {
     if client.revision != MODERN {
         let stream = open(client.bare(Method::GET)).await;
         for uri in filter["resourceSubscriptions"].as_array().into_iter().flatten() {
@@ -32,7 +32,7 @@ async fn listen(client: &Client, filter: Value) -> Exchange {
 
 /// Its tool `announce` sends the notification that its arguments are: on the call's own stream if
 /// the server is legacy, and to the subscriptions that it concerns otherwise.
-fn announcing(script: Script) -> Script {
+pub(super) fn announcing(script: Script) -> Script {
     let (to_listeners, of_tool) = broadcast::channel::<Value>(64);
     let announce = Tool::new("announce").handler(move |call| {
         match call.revision == MODERN {
@@ -87,7 +87,7 @@ async fn announce(crm: &Served<'_>, client: &Client, method: &str, params: Value
 }
 
 /// For a subscription that the gateway makes in the background.
-async fn repeat_until_heard(stream: &mut Exchange, announce: impl AsyncFn()) -> Json {
+pub(super) async fn repeat_until_heard(stream: &mut Exchange, announce: impl AsyncFn()) -> Json {
     let repeated = eventually("a notification", || async {
         announce().await;
         None

@@ -20,7 +20,7 @@ async fn asking<'a>(
 }
 
 /// The parameters that name the new task, and its approval.
-async fn create(client: &Client, params: Value) -> (Value, String) {
+pub(super) async fn create(client: &Client, params: Value) -> (Value, String) {
     let task = client.request("tools/call", params).await.result();
     assert_eq!((&task["resultType"], &task["status"]), (&json!("task"), &json!("working")));
     (json!({"taskId": task["taskId"]}), approval_in(task["statusMessage"].as_str().unwrap()))

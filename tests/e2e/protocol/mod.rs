@@ -7,6 +7,7 @@ mod features;
 mod held;
 mod input;
 mod messages;
+mod nodes;
 mod parameter_headers;
 mod tasks;
 

@@ -97,7 +97,7 @@ async fn crm_at(world: &World, gate: &Gate) -> (MockServer, Agent) {
     (crm, world.agent("bot", &["crm"]).await)
 }
 
-fn trusting(authority: &Authority) -> reqwest::Client {
+pub fn trusting(authority: &Authority) -> reqwest::Client {
     let root = reqwest::Certificate::from_pem(authority.pem().as_bytes()).unwrap();
     reqwest::Client::builder().no_proxy().tls_certs_only([root]).build().unwrap()
 }

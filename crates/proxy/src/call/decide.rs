@@ -116,14 +116,14 @@ impl Call {
             Ok(Allowed::Now(permit)) => Ok(Decided::Now(Arc::new(permit))),
             Ok(Allowed::IfApproved(held)) => Ok(Decided::Held(Way::Call(held))),
             Err(_) if name == SEARCH_TOOL && self.is_deferred() => Ok(Decided::Search),
-            Err(_) if name == CALL_TOOL && self.is_deferred() && !self.is_unwrapped => {
+            Err(_) if name == CALL_TOOL && self.is_deferred() && !self.is_unwrapped() => {
                 drop(name);
                 self.take_out_real_call(record)?;
                 self.decide(record)
             }
             Err(refusal) => match Way::named(self, &name) {
                 Some(way) => Ok(Decided::Held(way)),
-                None if self.is_unwrapped && refusal.objection.is_none() => {
+                None if self.is_unwrapped() && refusal.objection.is_none() => {
                     record.concerns_refused(refusal);
                     Ok(Decided::Misnamed)
                 }
@@ -160,7 +160,7 @@ impl Call {
         headers: &HeaderMap,
     ) -> Result<Vec<(HeaderName, HeaderValue)>, Problem> {
         // The headers of a call through `tool_call` are for that tool, which mirrors nothing.
-        let modern = self.client.revision.is_modern() && !self.is_unwrapped;
+        let modern = self.client.revision.is_modern() && !self.is_unwrapped();
         for mirror in addressee.mirrors() {
             let expected = mirror.text_for(self.params.get("arguments"))?;
             let mut sent = headers.get_all(&mirror.header).iter();

@@ -19,6 +19,10 @@ impl Call {
         self.method == method::CALL_TOOL && self.visit.view().is_deferred()
     }
 
+    pub(super) fn is_unwrapped(&self) -> bool {
+        self.wrapped.is_some()
+    }
+
     pub(super) fn take_out_real_call(&mut self, record: &mut Record) -> Result<(), Problem> {
         let (name, arguments) =
             real_call(&self.params).inspect_err(|_| record.concerns_own(CALL_TOOL))?;
@@ -33,9 +37,9 @@ impl Call {
             );
             return Err(Problem::of_call(INVALID, message));
         }
+        self.wrapped = Some(self.params.clone().into());
         self.params.set("name", name);
         self.params.set("arguments", arguments);
-        self.is_unwrapped = true;
         Ok(())
     }
 

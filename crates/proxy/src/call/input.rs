@@ -77,9 +77,17 @@ impl Call {
         Ok(Resumption::Send)
     }
 
+    /// For a retry that comes back to a parked call.
+    pub(super) fn node_of_parked(&self, addressee: &Addressee) -> Option<String> {
+        let state = self.open_state(self.params.get(STATE)?, addressee)?;
+        Some(state.get_str(PARKED)?.split_once('.')?.0.to_owned())
+    }
+
     pub(super) fn park(&self, addressee: &Addressee, call: ParkedCall) -> Answer {
         let requests = call.requests();
-        let handle = self.visit.gateway.parked.put(call, self.visit.server(addressee).timeout);
+        let gateway = &self.visit.gateway;
+        let node = gateway.nodes.get().map_or("", |nodes| &nodes.id);
+        let handle = gateway.parked.put(call, self.visit.server(addressee).timeout, node);
         self.input_required(requests, self.seal_state(PARKED, Json::string(&handle), addressee))
     }
 

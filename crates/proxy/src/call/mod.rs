@@ -4,6 +4,7 @@ mod account;
 mod cap;
 mod decide;
 mod deferred;
+mod elsewhere;
 mod email;
 mod flight;
 mod held;
@@ -54,8 +55,8 @@ pub(crate) struct Call {
     pub params: Object,
     /// Of the request, in bytes.
     pub size: usize,
-    /// Whether it came through `tool_call`. If so, `params` are now those of the real tool.
-    is_unwrapped: bool,
+    /// Those that came with `tool_call`. If set, `params` are now those of the real tool.
+    wrapped: Option<Box<Object>>,
 }
 
 /// How a permitted call ended without an answer from its server.
@@ -73,7 +74,7 @@ impl Call {
         params: Object,
         size: usize,
     ) -> Self {
-        Self { visit, client, id, method, params, size, is_unwrapped: false }
+        Self { visit, client, id, method, params, size, wrapped: None }
     }
 
     /// Not an `async fn`, so that only the little that the answer needs is held while it is awaited.
@@ -98,6 +99,21 @@ impl Call {
             }
             Err(problem) => Err(problem),
         };
+        if let Ok(permit) = &decided
+            && let Some(away) = self.away(permit)
+        {
+            return self.start_away(away, permit.clone(), record, headers.clone()).left_future();
+        }
+        self.start_here(decided, record, headers).right_future()
+    }
+
+    #[inline]
+    fn start_here(
+        mut self,
+        decided: Result<Arc<Permit>, Problem>,
+        mut record: Record,
+        headers: &HeaderMap,
+    ) -> impl Future<Output = Turn> + use<> {
         let checked = decided.and_then(|permit| {
             record.concerns(&permit);
             let unknown_headers = self.check_mirrors(&permit, headers)?;

@@ -57,8 +57,9 @@ pub(super) fn input_request(method: &str, mut params: Object) -> Json {
 }
 
 impl Parked {
-    pub(super) fn put(&self, call: ParkedCall, timeout: Duration) -> String {
-        let handle = random_text::<20>();
+    /// The handle starts with `node` and a dot.
+    pub(super) fn put(&self, call: ParkedCall, timeout: Duration, node: &str) -> String {
+        let handle = format!("{node}.{}", random_text::<20>());
         self.put_as(handle.clone(), call, timeout);
         handle
     }
@@ -88,6 +89,10 @@ impl Parked {
 
     pub fn end_those_that_ask(&self) {
         self.0.lock().retain(|_, (_, call)| call.asks.is_empty());
+    }
+
+    pub fn awaits_answers(&self) -> bool {
+        self.0.lock().values().flat_map(|(_, call)| &call.asks).any(|ask| !ask.answer.is_closed())
     }
 
     pub fn tend(&self) {

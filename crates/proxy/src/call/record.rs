@@ -188,6 +188,23 @@ impl Record {
         if kept.is_ok() || self.announced { Ok(()) } else { Err(Problem::log_unavailable()) }
     }
 
+    /// While another node has the call, this record is written only if it is finished.
+    pub fn set_forwarded(&mut self, is_forwarded: bool) {
+        self.ended = is_forwarded.then_some(Outcome::Cancelled);
+    }
+
+    /// Makes another record of this call, for when this one is gone.
+    pub fn for_later(&self, to: &Addressee) -> impl FnOnce() -> Self + use<> {
+        let (visit, refusal) = (self.visit.clone(), to.refusal());
+        let Self { method, request_bytes, started, started_us, .. } = *self;
+        move || {
+            let mut record = Self::new(visit, method, request_bytes);
+            (record.started, record.started_us) = (started, started_us);
+            record.concerns_refused(refusal);
+            record
+        }
+    }
+
     pub fn discard(mut self) {
         self.ended = Some(Outcome::Cancelled);
     }

@@ -9,7 +9,7 @@ use toolgate_model::BoxFuture;
 impl Call {
     pub(super) fn may_be_early(&self, problem: &Problem) -> bool {
         self.visit.gateway.freshness.can_lag()
-            && !self.is_unwrapped
+            && !self.is_unwrapped()
             && matches!(problem.code, "unknown_tool" | "unknown_prompt" | "unknown_resource")
     }
 

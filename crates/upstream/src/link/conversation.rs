@@ -85,7 +85,7 @@ impl Conversation {
     }
 
     /// Whether messages arrive apart from the request that they belong to.
-    fn has_side_channel(&self) -> bool {
+    pub fn has_side_channel(&self) -> bool {
         !matches!(&self.carrier, Carrier::Streamable { session } if session.get().is_none())
     }
 

@@ -7,11 +7,26 @@ use crate::{
     link::{Link, Opening},
     links::LinkKey,
 };
-use std::sync::Arc;
+use std::sync::{Arc, atomic::Ordering::Relaxed};
 use toolgate_mcp::Capabilities;
 use toolgate_model::{Revision, Transport};
 
 impl Upstream {
+    /// Whose session or process the caller's requests use, if it must be the same on all nodes.
+    pub fn keeper(&self, owner: &Owner, client: Revision) -> Option<Owner> {
+        match (self.dialect.transport, self.stateless) {
+            (Transport::Stdio, true) => Some(Owner::of_team(&self.server.user)),
+            (_, true) => None,
+            (Transport::Http, _) if self.revision_for(client).is_modern() => None,
+            _ => Some(owner.clone()),
+        }
+    }
+
+    /// Whether this node has seen that the server does without sessions.
+    pub fn is_sessionless(&self) -> bool {
+        self.is_sessionless.load(Relaxed)
+    }
+
     /// The caller's own link, in the caller's era if the server speaks it.
     pub(crate) async fn link(
         &self,
@@ -63,6 +78,9 @@ impl Upstream {
             LinkKey { upstream: self.number, account, is_process, owner, modern, capabilities };
         let opening = Opening { transport, revision, capabilities };
         let link = self.server.node.links.get(key, &identity.server, opening).await?;
+        if link.has_side_channel() == self.is_sessionless() {
+            self.is_sessionless.store(!link.has_side_channel(), Relaxed);
+        }
         if self.stateless {
             link.board.admit(&caller.owner);
         }

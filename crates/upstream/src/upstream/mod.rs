@@ -17,7 +17,7 @@ use parking_lot::{Mutex, RwLock};
 use std::{
     sync::{
         Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     },
     time::Duration,
 };
@@ -45,6 +45,8 @@ pub struct Upstream {
     logs: bool,
     /// Set once the server has turned out to speak only this, whatever was stored.
     only_revision: RwLock<Option<Revision>>,
+    /// Whether its last legacy handshake ended without a session id.
+    is_sessionless: AtomicBool,
     without_account: Identity,
     /// Set if its calls need an account.
     accounts: Option<Arc<Source>>,
@@ -72,6 +74,7 @@ impl Upstream {
             stateless: spec.stateless,
             logs: spec.definitions.features.logging,
             only_revision: RwLock::default(),
+            is_sessionless: AtomicBool::new(false),
             without_account: Identity::new(server.clone()),
             accounts: spec.accounts.clone().map(|own| Source::new(number, server.clone(), own)),
             places: Semaphore::new(MOST_CALLS_IN_FLIGHT),

@@ -148,11 +148,9 @@ impl Hold {
 
     async fn wait(&mut self, id: &ApprovalId, wait: Duration) -> Result<(), Problem> {
         let gateway = self.visit.gateway.clone();
-        let mut changed = gateway.changed.subscribe();
-        let closing = async { drop(changed.wait_for(|()| gateway.is_closing()).await) };
         tokio::select! {
             waited = await_decision(&self.visit, id, wait) => drop(waited?),
-            () = closing => {}
+            () = gateway.closing() => {}
         }
         let tool = self.tool();
         self.visit = self.visit.again().await?;

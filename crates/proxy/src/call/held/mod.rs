@@ -52,13 +52,19 @@ impl Way {
 
     pub async fn answer(self, mut call: Call, mut record: Record, headers: HeaderMap) -> Turn {
         let opened = match self {
-            Self::Task(task) => return task.answer(call, record).await,
+            Self::Task(task) => return task.answer(call, record, &headers).await,
             Self::Call(held) => {
                 record.concerns_held(&call.visit, &held);
                 Arguments::of(&call.params).map(|arguments| (held, Wish::Submit(arguments)))
             }
             Self::Resume => approval_to_resume(&call, &mut record).await,
         };
+        if let Ok((held, _)) = &opened
+            && let Some(away) = call.away(held)
+            && let Some(turn) = Box::pin(call.forward(away, held, &mut record, &headers)).await
+        {
+            return turn;
+        }
         let checked = opened.and_then(|(held, wish)| {
             let unknown_headers = match wish {
                 Wish::Submit(_) => call.check_mirrors(&held, &headers)?,

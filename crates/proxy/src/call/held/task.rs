@@ -17,7 +17,7 @@ use crate::{
     visit::Visit,
 };
 use futures_util::FutureExt;
-use http::StatusCode;
+use http::{HeaderMap, StatusCode};
 use jiff::Timestamp;
 use std::sync::Arc;
 use tokio::sync::mpsc;
@@ -63,10 +63,16 @@ impl HeldTask {
         })
     }
 
-    pub(super) async fn answer(self, call: Call, mut record: Record) -> Turn {
+    pub(super) async fn answer(self, call: Call, mut record: Record, headers: &HeaderMap) -> Turn {
         let call = Arc::new(call);
         let answer = match desk::find(&call.visit, &mut record, &self.approval).await {
             Ok(held) => {
+                if let Some(away) = call.away_for_task(&held)
+                    && let Some(turn) =
+                        Box::pin(call.forward(away, &held, &mut record, headers)).await
+                {
+                    return turn;
+                }
                 let hold = Hold::new(call.clone(), record, held);
                 match call.method {
                     method::CANCEL_TASK => self.cancel(hold).await,
