@@ -12,12 +12,13 @@ services:
       TOOLGATE_DATABASE_URL: postgres://toolgate@database/toolgate
       PGPASSWORD: &password ${PGPASSWORD:?put it in deploy/docker/.env, as docs/install.md shows}
       TOOLGATE_MASTER_KEY: ${TOOLGATE_MASTER_KEY:?put it in deploy/docker/.env, as docs/install.md shows}
+      TOOLGATE_OPERATOR_TOKEN: ${TOOLGATE_OPERATOR_TOKEN:?put it in deploy/docker/.env, as docs/install.md shows}
       TOOLGATE_PUBLIC_BASE_URL: ${TOOLGATE_PUBLIC_BASE_URL:-http://localhost:8000}
     ports:
       # Plain HTTP, so for this machine only. Docker's published ports bypass the host's firewall.
       - 127.0.0.1:8000:8000
     volumes:
-      # The operator token, and the homes and caches of stdio servers.
+      # The homes and caches of stdio servers.
       - gateway:/var/lib/toolgate
     read_only: true
     tmpfs: [/tmp]
