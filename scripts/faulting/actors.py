@@ -146,8 +146,12 @@ class Actors:
         self.acknowledged(f"decided {link[0]}", f"audit approval.approve {link[0]}")
         with ThreadPoolExecutor() as pool:
             for _ in range(RETRIES):
-                if not all(each.code for each in [*pool.map(attempt, range(3))]):
+                codes = {each.code for each in pool.map(attempt, range(3))}
+                if "" in codes:
                     return
+                if codes == {"approval_running"}:
+                    # It ran on a node that has died, and each repeat would wait for seconds.
+                    break
                 time.sleep(0.1)
         raise TurnFailed
 

@@ -35,7 +35,7 @@ def spoiled_copies(real: Evidence) -> Iterator[tuple[str, Promise, Evidence]]:
     yield "a lost record of a read", promises.answers_are_recorded, recorded(read)
     yield "a lost record of a write", promises.writes_are_recorded, recorded(write)
     yield "a second execution", promises.nothing_runs_twice, executed(write, 2)
-    yield "a second record", agree, recorded(write, "ok", "ok")
+    yield "a second record", promises.one_record_each, recorded(write, "ok", "ok")
     yield "a read on record as refused", agree, recorded(read, "refused")
     yield "a result from nowhere", agree, executed(read, 0)
     yield "another call's result", agree, joined_by(replace(read, text=write.text))

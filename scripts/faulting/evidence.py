@@ -70,6 +70,8 @@ class Evidence:
     """When each key was revoked, or its agent's tools were turned off."""
     outages: list[tuple[float, float]] = field(default_factory=list)
     """When the database could not be reached."""
+    kills: list[tuple[float, float]] = field(default_factory=list)
+    """When nodes or servers were being killed."""
     executed: Counter[str] = field(default_factory=Counter)
     records: dict[Mark, list[Record]] = field(default_factory=lambda: defaultdict(list))
     facts: set[str] = field(default_factory=set)

@@ -53,7 +53,8 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if options.soak is None:
         options.soak = 0 if options.short and "soak" not in (options.only or []) else SOAK_S
-    options.only = [name for name in options.only or names if name != "soak" or options.soak > 0]
+    usual = [name for name in names if not (options.short and name == "disk-full-kill")]
+    options.only = [name for name in options.only or usual if name != "soak" or options.soak > 0]
     if not options.only:
         parser.error("--only soak needs a --soak above zero")
     options.outage_s = SHORT_OUTAGE_S if options.short else LONG_OUTAGE_S

@@ -16,6 +16,8 @@ from .web import TEAM
 
 KILLS = 5
 PILE_UP_S = 0.3
+# A call may still be sent on a connection to a program that has just died.
+NOTICE_S = 1
 STALL_TIMEOUT_S = 1
 
 
@@ -47,8 +49,10 @@ def kill_amid_calls(load: Load, *programs: Program) -> None:
     """Calls pile up at the servers first, so that the kill meets some of every kind."""
     with load.stage.ledger.in_mode(STALL):
         time.sleep(PILE_UP_S)
+        started = now()
         for program in programs:
             program.kill()
+        load.evidence.kills.append((started, now() + NOTICE_S))
 
 
 def kill_one(load: Load) -> str:

@@ -55,6 +55,21 @@ def nothing_runs_twice(evidence: Evidence) -> Breaches:
             yield breach(evidence, attempt)
 
 
+def one_record_each(evidence: Evidence) -> Breaches:
+    for attempt in evidence.attempts:
+        if len(outcomes(evidence, attempt)) > 1 and not is_lost_forward(evidence, attempt):
+            yield breach(evidence, attempt)
+
+
+def is_lost_forward(evidence: Evidence, attempt: Attempt) -> bool:
+    """Whether a node died with the call, and the node that had forwarded it added a record."""
+    codes = [record.code for record in evidence.records.get(attempt.mark, [])]
+    met_a_kill = any(
+        attempt.sent <= end and attempt.ended >= start for start, end in evidence.kills
+    )
+    return len(codes) == 2 and codes.count("outcome_unknown") == 1 and met_a_kill
+
+
 def accounts_agree(evidence: Evidence) -> Breaches:
     """What a client or the log says of a call is what the upstream saw."""
     for attempt in evidence.attempts:
@@ -64,8 +79,7 @@ def accounts_agree(evidence: Evidence) -> Breaches:
         has_run_now = has_run and attempt.tool != HELD
         is_denied = said in (["refused"], ["failed"]) or "did not run" in attempt.text
         if (
-            len(said) > 1
-            or ((has_result or said == ["ok"]) and not has_run)
+            ((has_result or said == ["ok"]) and not has_run)
             or (has_run_now and is_denied)
             or (has_result and attempt.text.partition(" ")[0] != attempt.call_id)
             or (has_result and any(each.server != attempt.server for each in records))
@@ -116,6 +130,7 @@ ALWAYS: dict[str, Promise] = {
     "an answered call has its record": answers_are_recorded,
     "a write that reached the upstream has its record": writes_are_recorded,
     "no call runs twice": nothing_runs_twice,
+    "a call has one record": one_record_each,
     "answers and records agree with the upstream": accounts_agree,
     "an acknowledged change is kept": changes_are_kept,
     "a withdrawn key or tool is refused after a second": withdrawals_hold,

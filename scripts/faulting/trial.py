@@ -12,7 +12,7 @@ from . import doctoring
 from .evidence import Evidence
 from .load import Load, under_load
 from .phases import steady
-from .promises import ALWAYS, Promise, is_overdue
+from .promises import ALWAYS, Promise, is_lost_forward, is_overdue
 from .report import Verdict
 from .stage import Stage
 from .waiting import Broken, wait_until
@@ -68,6 +68,7 @@ def judge(played: Played, evidence: Evidence, of_the_run: Found) -> Verdict:
         "Seconds": f"{played.end - played.start:.0f}",
         "Calls": str(len(attempts)),
         "Failed": str(sum(each.has_failed for each in attempts)),
+        "Two records": str(sum(is_lost_forward(evidence, each) for each in attempts)),
         "Changes": str(len(changes)),
         "Withdrawn": str(sum(is_overdue(evidence, each) for each in attempts)),
         "Measured": played.measured,
