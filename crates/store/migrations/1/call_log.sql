@@ -37,10 +37,11 @@ CREATE TABLE call_blocks (
     records BIGINT NOT NULL,
     earliest_us BIGINT NOT NULL,
     latest_us BIGINT NOT NULL,
+    hints BLOB NOT NULL,
     PRIMARY KEY (team_id, last_sequence)
 );
 CREATE INDEX call_blocks_by_time ON call_blocks (team_id, latest_us, last_sequence);
-CREATE INDEX call_blocks_by_age ON call_blocks (latest_us);
+CREATE INDEX call_blocks_by_age ON call_blocks (latest_us, team_id, last_sequence);
 
 -- A row for each field of each block, so that a query reads only the fields that it uses.
 CREATE TABLE call_columns (

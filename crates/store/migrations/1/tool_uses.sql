@@ -3,7 +3,8 @@ CREATE TABLE tool_uses (
     team_id TEXT NOT NULL,
     agent_id TEXT NOT NULL,
     server_id TEXT NOT NULL,
-    tool BLOB NOT NULL,
+    -- Percent-encoded, since a name may hold any character.
+    tool TEXT NOT NULL,
     last_us BIGINT NOT NULL,
     PRIMARY KEY (team_id, agent_id, server_id, tool)
 ) WITHOUT ROWID;

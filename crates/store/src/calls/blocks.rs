@@ -20,7 +20,7 @@ const TAIL_BLOCKS: usize = 16;
 pub const LOADED_AT_ONCE: usize = 8;
 const _: () = assert!(SEALED_ROWS + NEW_ROWS <= Block::MAX_ROWS);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockInfo {
     /// The sequence number of its last record, which also names the block.
     pub last_sequence: i64,
@@ -34,7 +34,7 @@ impl BlockInfo {
         self.last_sequence - (self.rows - 1 - row) as i64
     }
 
-    fn read(row: AnyRow) -> sqlx::Result<Self> {
+    pub fn read(row: &AnyRow) -> sqlx::Result<Self> {
         Ok(Self {
             last_sequence: row.try_get("last_sequence")?,
             rows: row.try_get::<i64, _>("records")? as usize,
@@ -105,20 +105,21 @@ async fn merge(
                 .await?;
         }
     }
-    let (block, (earliest_us, latest_us)) = blocking(move || {
+    let (block, hints, (earliest_us, latest_us)) = blocking(move || {
         let mut whole = new;
         if !parts.is_empty() {
             parts.push(std::mem::take(&mut whole).finish());
             parts.iter().try_for_each(|part| whole.extend(part))?;
         }
-        Ok::<_, Damaged>((whole.finish(), whole.time_range()))
+        Ok::<_, Damaged>((whole.finish(), whole.hints(), whole.time_range()))
     })
     .await?;
 
-    let sql = "INSERT INTO call_blocks (team_id, last_sequence, records, earliest_us, latest_us)
-               VALUES ($1, $2, $3, $4, $5)";
+    let sql = "INSERT INTO call_blocks
+               (team_id, last_sequence, records, earliest_us, latest_us, hints)
+               VALUES ($1, $2, $3, $4, $5, $6)";
     let query = sqlx::query(sql).bind(team).bind(last_sequence).bind(block.rows as i64);
-    query.bind(earliest_us).bind(latest_us).execute(&mut *transaction).await?;
+    query.bind(earliest_us).bind(latest_us).bind(hints).execute(&mut *transaction).await?;
     let sql = "INSERT INTO call_columns (team_id, last_sequence, field, data) VALUES {rows}";
     let mut query = with_rows(sql, block.columns.len(), 4);
     for (field, data) in block.columns {
@@ -150,29 +151,16 @@ pub async fn after(
                WHERE team_id = $1 AND last_sequence > $2 AND latest_us + 0 >= $3 AND earliest_us <= $4
                ORDER BY last_sequence LIMIT 256";
     let query = sqlx::query(sql).bind(team).bind(sequence).bind(*times.start()).bind(*times.end());
-    query.try_map(BlockInfo::read).fetch_all(connection).await
+    query.try_map(|row| BlockInfo::read(&row)).fetch_all(connection).await
 }
 
-/// The next blocks that overlap `times`, by their latest call from new to old.
-pub async fn older_than(
+pub async fn load_one(
     connection: &mut AnyConnection,
     team: &str,
-    previous: Option<&BlockInfo>,
-    times: &RangeInclusive<i64>,
-) -> sqlx::Result<Vec<BlockInfo>> {
-    let sql = "SELECT last_sequence, records, earliest_us, latest_us FROM call_blocks
-               WHERE team_id = $1 AND (latest_us, last_sequence) < ($2, $3)
-                 AND latest_us >= $4 AND earliest_us <= $5
-               ORDER BY latest_us DESC, last_sequence DESC LIMIT 256";
-    let (latest_us, sequence) =
-        previous.map_or((i64::MAX, i64::MAX), |block| (block.latest_us, block.last_sequence));
-    let query = sqlx::query(sql).bind(team).bind(latest_us).bind(sequence);
-    query
-        .bind(*times.start())
-        .bind(*times.end())
-        .try_map(BlockInfo::read)
-        .fetch_all(connection)
-        .await
+    info: BlockInfo,
+    fields: Fields,
+) -> sqlx::Result<Block> {
+    Ok(load(connection, team, &[info], fields).await?.remove(0))
 }
 
 /// Some columns of each of these blocks, in the same order.

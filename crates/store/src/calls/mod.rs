@@ -3,6 +3,7 @@
 
 mod batch;
 mod blocks;
+mod candidates;
 mod expiry;
 mod fold;
 mod format;
@@ -39,6 +40,7 @@ struct Running {
     folder: Arc<Folder>,
     /// They end when the last handle on the log or its journal is dropped.
     tasks: Mutex<JoinSet<()>>,
+    summaries: stats::Summaries,
 }
 
 impl CallLog {
@@ -61,7 +63,7 @@ impl CallLog {
     }
 
     fn new(folder: Arc<Folder>, tasks: JoinSet<()>) -> Self {
-        Self(Arc::new(Running { folder, tasks: Mutex::new(tasks) }))
+        Self(Arc::new(Running { folder, tasks: Mutex::new(tasks), summaries: Default::default() }))
     }
 
     pub fn journal(&self) -> Arc<dyn Journal> {

@@ -73,13 +73,21 @@ pub async fn of_other_runs(
     sqlx::query_as(sql).bind(own.as_str()).bind(before_us).fetch_all(connection).await
 }
 
-/// The run and frame of a team's calls that started in `times`, newest first.
-pub fn of_team<'a>(
+/// The run and frame of the calls that started in `times`, newest first: one team's, or all.
+pub fn started_in<'a>(
     connection: &'a mut AnyConnection,
-    team: &'a str,
+    team: Option<&'a str>,
     times: &RangeInclusive<i64>,
 ) -> BoxStream<'a, sqlx::Result<(String, Vec<u8>)>> {
-    let sql = "SELECT run, frame FROM open_calls
-               WHERE team_id = $1 AND started_us BETWEEN $2 AND $3 ORDER BY started_us DESC";
-    sqlx::query_as(sql).bind(team).bind(*times.start()).bind(*times.end()).fetch(connection)
+    let query = sqlx::query_as(match team {
+        Some(_) => {
+            "SELECT run, frame FROM open_calls
+             WHERE team_id = $1 AND started_us BETWEEN $2 AND $3 ORDER BY started_us DESC"
+        }
+        None => {
+            "SELECT run, frame FROM open_calls
+             WHERE team_id <> $1 AND started_us BETWEEN $2 AND $3 ORDER BY started_us DESC"
+        }
+    });
+    query.bind(team.unwrap_or_default()).bind(*times.start()).bind(*times.end()).fetch(connection)
 }

@@ -6,14 +6,16 @@ use super::{CallLog, blocking, blocks, with_rows, within_limit};
 use crate::StoreError;
 use foldhash::HashMap;
 use jiff::Timestamp;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use sqlx::Row;
 use std::time::Duration;
 use tokio::time::Instant;
 use toolgate_model::{AgentId, Outcome, ServerId, TeamId};
 
 const BLOCKS_AT_ONCE: usize = 32;
-const ROWS_PER_STATEMENT: usize = 128;
-const ROWS_PER_TRANSACTION: usize = 32 * ROWS_PER_STATEMENT;
+/// SQLite takes time in the square of a statement's parameters.
+const ROWS_PER_STATEMENT: usize = 32;
+const ROWS_PER_TRANSACTION: usize = 128 * ROWS_PER_STATEMENT;
 /// More are stored before further blocks are read.
 const MOST_IN_MEMORY: usize = 250_000;
 /// What has been read by then is stored, so that a long backlog shrinks with each try.
@@ -21,15 +23,21 @@ const LONGEST_READ: Duration = Duration::from_secs(5);
 const REQUEST_CATCHES_UP_FOR: Duration = Duration::from_secs(20);
 const SWEEP_CATCHES_UP_FOR: Duration = Duration::from_secs(600);
 
-/// By the agent's id, the server's id and the tool's name, with a space between them.
+/// By [`key`].
 #[derive(Default)]
 pub struct ToolUses(HashMap<String, i64>);
+
+/// The two ids and the name as it is stored, with a space between them.
+fn key(agent: &str, server: &str, tool: &str) -> String {
+    const ESCAPED: &AsciiSet = &CONTROLS.add(b'%').add(b',');
+    format!("{agent} {server} {}", utf8_percent_encode(tool, ESCAPED))
+}
 
 impl ToolUses {
     pub fn last(&self, agent: &AgentId, server: &ServerId, tool: &str) -> Option<Timestamp> {
         // As a record has it.
         let tool = &tool[..tool.floor_char_boundary(toolgate_model::limits::NAME_BYTES)];
-        let last_us = self.0.get(&[agent.as_str(), server.as_str(), tool].join(" "))?;
+        let last_us = self.0.get(&key(agent.as_str(), server.as_str(), tool))?;
         Timestamp::from_microsecond(*last_us).ok()
     }
 
@@ -47,7 +55,7 @@ impl ToolUses {
         }
         for (codes, started_us) in latest {
             let [agent, server, tool] = [0, 1, 2].map(|at| columns[at].value(codes[at]));
-            let last_us = self.0.entry([agent?, server?, tool?].join(" ")).or_default();
+            let last_us = self.0.entry(key(agent?, server?, tool?)).or_default();
             *last_us = started_us.max(*last_us);
         }
         Ok(())
@@ -66,17 +74,21 @@ impl CallLog {
         let mut uses = ToolUses::default();
         for agents in agents.chunks(ROWS_PER_STATEMENT) {
             // SQLite uses the index for a list of pairs only when it comes from a SELECT.
-            let sql = "SELECT agent_id, server_id, tool, last_us FROM tool_uses
+            // A row for each agent, as the driver spends far more on a row than on its bytes.
+            let sql = "SELECT string_agg(last_us || ' ' || agent_id || ' ' || server_id || ' ' || tool, ',')
+                       FROM tool_uses
                        WHERE (team_id, agent_id)
-                       IN (SELECT column1, column2 FROM (VALUES {rows}) AS wanted)";
+                       IN (SELECT column1, column2 FROM (VALUES {rows}) AS wanted)
+                       GROUP BY team_id, agent_id";
             let mut query = with_rows(sql, agents.len(), 2).persistent(false);
             for agent in agents {
                 query = query.bind(team.as_str()).bind(agent.as_str());
             }
             for row in query.fetch_all(&self.0.folder.database.pool).await? {
-                let tool = str::from_utf8(row.try_get("tool")?).map_err(|_| Damaged)?;
-                let key: [&str; 3] = [row.try_get("agent_id")?, row.try_get("server_id")?, tool];
-                uses.0.insert(key.join(" "), row.try_get("last_us")?);
+                for used in row.try_get::<&str, _>(0)?.split(',') {
+                    let (last_us, key) = used.split_once(' ').ok_or(Damaged)?;
+                    uses.0.insert(key.to_owned(), last_us.parse().map_err(|_| Damaged)?);
+                }
             }
         }
         Ok(uses)
@@ -169,7 +181,7 @@ impl CallLog {
                     let (agent, rest) = key.split_once(' ').unwrap_or_default();
                     let (server, tool) = rest.split_once(' ').unwrap_or_default();
                     query = query.bind(team).bind(agent).bind(server);
-                    query = query.bind(tool.as_bytes()).bind(*last_us);
+                    query = query.bind(tool).bind(*last_us);
                 }
                 query.execute(&mut *transaction).await?;
             }

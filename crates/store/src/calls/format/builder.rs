@@ -1,5 +1,6 @@
 //! Makes a block from rows, or from smaller blocks.
 
+use super::hints::{HINTED, write_hints};
 use super::labels::LabelsBuilder;
 use super::numbers::write_numbers;
 use super::{Block, Damaged, Label, Number, Row};
@@ -39,6 +40,11 @@ impl BlockBuilder {
     pub fn time_range(&self) -> (i64, i64) {
         let times = self.numbers[Number::StartedUs as usize].iter().map(|&time| time as i64);
         (times.clone().min().unwrap_or(0), times.max().unwrap_or(0))
+    }
+
+    pub fn hints(&self) -> Vec<u8> {
+        let values = |label: Label| self.labels[label as usize].values().map(move |it| (label, it));
+        write_hints(&Vec::from_iter(HINTED.into_iter().flat_map(values)))
     }
 
     pub fn finish(&self) -> Block {

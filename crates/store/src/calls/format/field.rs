@@ -17,7 +17,7 @@ pub(super) const OUTCOMES: [(Outcome, &str); 8] = [
 ];
 
 /// A field that holds text. The order is stored: add at the end only.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Label {
     /// The run of the process that took the call.
     Run,

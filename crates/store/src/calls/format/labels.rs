@@ -42,6 +42,10 @@ impl LabelsBuilder {
         code
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &[u8]> {
+        self.values.iter().map(|value| &**value)
+    }
+
     pub fn finish(&self) -> Vec<u8> {
         let mut counts = vec![0; self.values.len()];
         for &code in &self.codes {
@@ -96,6 +100,10 @@ impl<'a> Labels<'a> {
     pub fn value(&self, code: usize) -> Result<&'a str, Damaged> {
         let (value, _) = self.values.get(code).ok_or(Damaged)?;
         str::from_utf8(value).map_err(|_| Damaged)
+    }
+
+    pub fn distinct(&self) -> usize {
+        self.values.len()
     }
 
     /// Converts each distinct value once, for looking rows up by their codes.

@@ -8,6 +8,7 @@ mod builder;
 mod bytes;
 mod entry;
 mod field;
+mod hints;
 mod labels;
 mod numbers;
 #[cfg(test)]
@@ -18,3 +19,4 @@ pub use builder::BlockBuilder;
 pub use bytes::Damaged;
 pub use entry::{Entries, MAX_FRAME_BYTES, Salt, read_frame, write_frame};
 pub use field::{Fields, Label, Number, Row};
+pub use hints::may_have;

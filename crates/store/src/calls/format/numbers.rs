@@ -46,6 +46,8 @@ impl<'a> Numbers<'a> {
         let distance = match *bytes {
             [low] => low.into(),
             [low, high] => u16::from_le_bytes([low, high]).into(),
+            [a, b, c] => u32::from_le_bytes([a, b, c, 0]).into(),
+            [a, b, c, d] => u32::from_le_bytes([a, b, c, d]).into(),
             _ => bytes.iter().rev().fold(0, |value, byte| value << 8 | u64::from(*byte)),
         };
         self.base.wrapping_add(distance)

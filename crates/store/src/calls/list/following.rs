@@ -9,10 +9,11 @@ use toolgate_model::api::{CallQuery, CallRecord, Page};
 
 pub async fn page(
     snapshot: &mut AnyConnection,
+    team: &str,
     search: &Search<'_>,
     after: &str,
 ) -> Result<Page<CallRecord>, StoreError> {
-    let end = blocks::last_sequence(snapshot, search.team).await?;
+    let end = blocks::last_sequence(snapshot, team).await?;
     let bad_start =
         || StoreError::BadQuery("`after` must be a record's `sequence`, `0` or `end`".to_owned());
     let mut after = match after {
@@ -21,11 +22,11 @@ pub async fn page(
     };
     let mut items: Vec<CallRecord> = Vec::new();
     while after < end {
-        let infos = blocks::after(snapshot, search.team, after, &search.times).await?;
+        let infos = blocks::after(snapshot, team, after, &search.times).await?;
         let Some(last) = infos.last() else { break };
         for infos in infos.chunks(blocks::LOADED_AT_ONCE) {
-            for (info, matches) in search.sift(snapshot, infos).await? {
-                let block = search.load(snapshot, info, Fields::ALL).await?;
+            for (info, matches) in search.sift(snapshot, team, infos).await? {
+                let block = blocks::load_one(snapshot, team, info, Fields::ALL).await?;
                 for record in records(search, &info, &block.read()?, matches, after) {
                     items.push(record?);
                     if items.len() == search.limit {

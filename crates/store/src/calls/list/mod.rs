@@ -4,12 +4,12 @@ mod following;
 mod newest;
 
 use super::blocks::{self, BlockInfo};
-use super::format::{Block, Fields, Label};
+use super::format::{Fields, Label};
 use super::run::Run;
 use crate::{Database, StoreError};
 use jiff::Timestamp;
 use sqlx::AnyConnection;
-use std::ops::RangeInclusive;
+use std::{collections::HashMap, ops::RangeInclusive};
 use toolgate_model::TeamId;
 use toolgate_model::api::{CallQuery, CallRecord, Page, TeamCall};
 
@@ -19,15 +19,15 @@ pub async fn list(
     team: &TeamId,
     query: &CallQuery,
 ) -> Result<Page<CallRecord>, StoreError> {
-    let search = Search { team: team.as_str(), ..Search::new(query) };
+    let search = Search { team: Some(team.as_str()), ..Search::new(query) };
     // Blocks are merged and calls end while a page is read.
     let mut snapshot = database.begin_read().await?;
     let page = match (query.after.as_deref(), query.cursor.as_deref()) {
         (None, cursor) => {
-            let page = newest::page(&mut snapshot, search, &[team.as_str()], own_run, cursor).await;
+            let page = newest::page(&mut snapshot, search, own_run, cursor).await;
             page.map(|page| page.map(|(_, call)| call))
         }
-        (Some(after), None) => following::page(&mut snapshot, &search, after).await,
+        (Some(after), None) => following::page(&mut snapshot, team.as_str(), &search, after).await,
         (Some(_), Some(_)) => Err(StoreError::BadQuery(
             "`cursor` pages back and `after` follows the log; give only one".into(),
         )),
@@ -46,17 +46,16 @@ pub async fn everywhere(
         let message = "Each team numbers its own calls, so `after` follows one team's log only.";
         return Err(StoreError::BadQuery(message.into()));
     }
-    let ids: Vec<&str> = teams.iter().map(|(id, _)| id.as_str()).collect();
+    let names = HashMap::<&str, _>::from_iter(teams.iter().map(|(id, name)| (id.as_str(), name)));
     let (mut snapshot, cursor) = (database.begin_read().await?, query.cursor.as_deref());
-    let page = newest::page(&mut snapshot, Search::new(query), &ids, own_run, cursor).await;
+    let page = newest::page(&mut snapshot, Search::new(query), own_run, cursor).await;
     snapshot.rollback().await?;
-    Ok(page?.map(|(position, call)| {
-        let (team_id, team) = teams[position].clone();
-        TeamCall { team, team_id, call }
+    Ok(page?.map(|(id, call)| {
+        let team = names.get(id.as_str()).and_then(|name| (*name).clone());
+        TeamCall { team, team_id: id.as_str().into(), call }
     }))
 }
 
-/// In this order the first teams fill a page, and the others' blocks need not be read.
 pub async fn teams(database: &Database) -> Result<Vec<(TeamId, Option<String>)>, StoreError> {
     let query = sqlx::query_as::<_, (String, Option<String>)>(
         "SELECT known.team_id, teams.name
@@ -74,7 +73,8 @@ pub fn rounded_up(time: Timestamp) -> i64 {
 }
 
 struct Search<'a> {
-    team: &'a str,
+    /// `None` for every team.
+    team: Option<&'a str>,
     labels: Vec<(Label, &'a str)>,
     /// When a call may have started, in microseconds.
     times: RangeInclusive<i64>,
@@ -97,7 +97,7 @@ impl<'a> Search<'a> {
         let until = query.until.map_or(i64::MAX, rounded_up);
         let limit = query.limit.unwrap_or(CallQuery::DEFAULT_LIMIT).clamp(1, CallQuery::MAX_LIMIT);
         Self {
-            team: "",
+            team: None,
             labels: labels.into_iter().filter_map(|(label, value)| Some((label, value?))).collect(),
             times: since..=until - 1,
             limit: limit as usize,
@@ -109,18 +109,21 @@ impl<'a> Search<'a> {
     async fn sift(
         &self,
         snapshot: &mut AnyConnection,
+        team: &str,
         infos: &[BlockInfo],
     ) -> Result<Vec<(BlockInfo, Vec<usize>)>, StoreError> {
         // Two labels rule out most blocks, so any others are read only for the blocks that remain.
         let (first, others) = self.labels.split_at(self.labels.len().min(2));
         let fields =
             |labels: &[(Label, &str)]| Fields::of_labels(labels.iter().map(|(label, _)| *label));
-        let blocks = blocks::load(snapshot, self.team, infos, fields(first)).await?;
+        let blocks = blocks::load(snapshot, team, infos, fields(first)).await?;
         let mut found = Vec::new();
         for (&info, mut block) in infos.iter().zip(blocks) {
             let mut rows = block.matching(first)?;
             if !rows.is_empty() && !others.is_empty() {
-                block.columns.extend(self.load(snapshot, info, fields(others)).await?.columns);
+                block
+                    .columns
+                    .extend(blocks::load_one(snapshot, team, info, fields(others)).await?.columns);
                 rows = block.matching(&self.labels)?;
             }
             if !rows.is_empty() {
@@ -128,14 +131,5 @@ impl<'a> Search<'a> {
             }
         }
         Ok(found)
-    }
-
-    async fn load(
-        &self,
-        snapshot: &mut AnyConnection,
-        info: BlockInfo,
-        fields: Fields,
-    ) -> sqlx::Result<Block> {
-        Ok(blocks::load(snapshot, self.team, &[info], fields).await?.remove(0))
     }
 }

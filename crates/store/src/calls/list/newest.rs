@@ -4,7 +4,7 @@ use super::Search;
 use crate::StoreError;
 use crate::calls::blocks::{self, BlockInfo};
 use crate::calls::format::{Block, Damaged, Fields, Label, Number, Row, read_frame};
-use crate::calls::{open_calls, run::Run};
+use crate::calls::{candidates::Candidates, open_calls, run::Run};
 use futures_util::TryStreamExt;
 use sqlx::AnyConnection;
 use std::collections::BTreeMap;
@@ -45,19 +45,16 @@ impl Place {
 struct Newest<'a> {
     search: Search<'a>,
     before: Option<Place>,
-    /// The position of the team that is being searched.
-    team: usize,
-    found: BTreeMap<Place, (usize, CallRecord)>,
+    found: BTreeMap<Place, (String, CallRecord)>,
 }
 
-/// Each call comes with its team's position in `teams`.
+/// Each call comes with its team's id.
 pub async fn page<'a>(
     snapshot: &mut AnyConnection,
     mut search: Search<'a>,
-    teams: &[&'a str],
     own_run: &Run,
     cursor: Option<&str>,
-) -> Result<Page<(usize, CallRecord)>, StoreError> {
+) -> Result<Page<(String, CallRecord)>, StoreError> {
     let bad_cursor =
         || StoreError::BadQuery("`cursor` must be the `next_cursor` of a page of calls".to_owned());
     let before = cursor.map(|cursor| Place::from_cursor(cursor).ok_or_else(bad_cursor));
@@ -65,13 +62,9 @@ pub async fn page<'a>(
     if let Some(before) = &before {
         search.times = *search.times.start()..=before.started_us.min(*search.times.end());
     }
-    let mut newest = Newest { search, before, team: 0, found: BTreeMap::new() };
-    for (position, team) in teams.iter().enumerate() {
-        (newest.team, newest.search.team) = (position, *team);
-        newest.add_open_calls(snapshot, own_run).await?;
-        newest.add_blocks(snapshot).await?;
-    }
-
+    let mut newest = Newest { search, before, found: BTreeMap::new() };
+    newest.add_open_calls(snapshot, own_run).await?;
+    newest.add_blocks(snapshot).await?;
     let Newest { search, mut found, .. } = newest;
     let mut next_cursor = None;
     if found.len() > search.limit {
@@ -87,7 +80,7 @@ impl Newest<'_> {
         snapshot: &mut AnyConnection,
         own_run: &Run,
     ) -> Result<(), StoreError> {
-        let mut calls = open_calls::of_team(snapshot, self.search.team, &self.search.times);
+        let mut calls = open_calls::started_in(snapshot, self.search.team, &self.search.times);
         while let Some((run, frame)) = calls.try_next().await? {
             let entry = read_frame(&frame)?;
             if self.is_too_old(entry.started_us) {
@@ -97,36 +90,49 @@ impl Newest<'_> {
             let outcome = if run == own_run.as_str() { Outcome::Running } else { Outcome::Unknown };
             let row = Row::new(&run, &CallEntry { outcome, ..entry });
             if self.search.labels.iter().all(|&(label, value)| row.label(label) == value) {
-                self.add(row, None)?;
+                self.add(entry.team_id, row, None)?;
             }
         }
         Ok(())
     }
 
     async fn add_blocks(&mut self, snapshot: &mut AnyConnection) -> Result<(), StoreError> {
-        let mut infos = Vec::new();
-        loop {
-            let Search { team, times, .. } = &self.search;
-            infos = blocks::older_than(snapshot, team, infos.last(), times).await?;
-            if infos.is_empty() {
-                return Ok(());
+        let labels = self.search.labels.clone();
+        let mut candidates = Candidates::new(self.search.team, &labels, self.search.times.clone());
+        while !self.is_too_old(candidates.latest_us())
+            && let Some(found) = candidates.next(snapshot).await?
+        {
+            for of_team in found.chunk_by(|one, next| one.0 == next.0) {
+                let infos = Vec::from_iter(of_team.iter().map(|(_, info)| *info));
+                self.add_blocks_of(snapshot, &of_team[0].0, &infos).await?;
             }
-            for infos in infos.chunks(blocks::LOADED_AT_ONCE) {
-                if self.is_too_old(infos[0].latest_us) {
-                    return Ok(());
-                }
-                for (info, matches) in self.search.sift(snapshot, infos).await? {
-                    if !self.is_too_old(info.latest_us) {
-                        let block = self.search.load(snapshot, info, Fields::ALL).await?;
-                        self.add_block(&info, &block, &matches)?;
-                    }
+        }
+        Ok(())
+    }
+
+    async fn add_blocks_of(
+        &mut self,
+        snapshot: &mut AnyConnection,
+        team: &str,
+        infos: &[BlockInfo],
+    ) -> Result<(), StoreError> {
+        for infos in infos.chunks(blocks::LOADED_AT_ONCE) {
+            if self.is_too_old(infos[0].latest_us) {
+                break;
+            }
+            for (info, matches) in self.search.sift(snapshot, team, infos).await? {
+                if !self.is_too_old(info.latest_us) {
+                    let block = blocks::load_one(snapshot, team, info, Fields::ALL).await?;
+                    self.add_block(team, &info, &block, &matches)?;
                 }
             }
         }
+        Ok(())
     }
 
     fn add_block(
         &mut self,
+        team: &str,
         info: &BlockInfo,
         block: &Block,
         matches: &[usize],
@@ -140,7 +146,7 @@ impl Newest<'_> {
             if self.is_too_old(started_us) {
                 break;
             }
-            self.add(rows.get(row)?, Some(info.sequence_of(row)))?;
+            self.add(team, rows.get(row)?, Some(info.sequence_of(row)))?;
         }
         Ok(())
     }
@@ -150,10 +156,10 @@ impl Newest<'_> {
             && self.found.keys().next().is_some_and(|oldest| started_us < oldest.started_us)
     }
 
-    fn add(&mut self, row: Row<'_>, sequence: Option<i64>) -> Result<(), Damaged> {
+    fn add(&mut self, team: &str, row: Row<'_>, sequence: Option<i64>) -> Result<(), Damaged> {
         let place = Place::of(&row);
         if self.before.as_ref().is_none_or(|before| place < *before) {
-            self.found.insert(place, (self.team, row.to_record(sequence)?));
+            self.found.insert(place, (team.to_owned(), row.to_record(sequence)?));
             if self.found.len() > self.search.limit + 1 {
                 self.found.pop_first();
             }

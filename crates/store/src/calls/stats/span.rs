@@ -12,6 +12,7 @@ const STEPS: [u32; 10] =
 const USUAL_BUCKETS: i64 = 100;
 const MOST_BUCKETS: usize = 1000;
 
+#[derive(Clone, Copy)]
 pub struct Span {
     pub since: Timestamp,
     pub until: Timestamp,

@@ -16,6 +16,20 @@ pub struct Tally {
     durations: [u32; BINS],
 }
 
+/// A tally with only the bins that are in use.
+pub struct Packed {
+    counts: [u64; 4],
+    shortest: u32,
+    longest: u32,
+    durations: Box<[(u8, u32)]>,
+}
+
+impl Packed {
+    pub fn bytes(&self) -> usize {
+        size_of::<Self>() + size_of_val(&*self.durations)
+    }
+}
+
 impl Default for Tally {
     fn default() -> Self {
         let (calls, errors, refused, held, longest) = Default::default();
@@ -51,15 +65,22 @@ impl Tally {
         }
     }
 
-    pub fn merge(mut self, other: &Self) -> Self {
-        self.calls += other.calls;
-        self.errors += other.errors;
-        self.refused += other.refused;
-        self.held += other.held;
+    pub fn pack(&self) -> Packed {
+        let Self { calls, errors, refused, held, shortest, longest, .. } = *self;
+        let bins = bin_of(shortest)..=bin_of(longest);
+        let used = bins.map(|bin| (bin as u8, self.durations[bin])).filter(|(_, count)| *count > 0);
+        let counts = [calls, errors, refused, held];
+        Packed { counts, shortest, longest, durations: used.collect() }
+    }
+
+    pub fn include(&mut self, other: &Packed) {
+        let own = [&mut self.calls, &mut self.errors, &mut self.refused, &mut self.held];
+        own.into_iter().zip(other.counts).for_each(|(own, more)| *own += more);
         self.shortest = self.shortest.min(other.shortest);
         self.longest = self.longest.max(other.longest);
-        self.durations.iter_mut().zip(other.durations).for_each(|(own, more)| *own += more);
-        self
+        for &(bin, count) in &other.durations {
+            self.durations[usize::from(bin)] += count;
+        }
     }
 
     pub fn view(&self) -> CallTally {

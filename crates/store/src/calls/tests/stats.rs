@@ -1,4 +1,5 @@
 use super::*;
+use crate::calls::stats::Reach;
 use jiff::Timestamp;
 use toolgate_model::api::{CallTally, StatsQuery};
 
@@ -58,7 +59,15 @@ async fn statistics_agree_with_counting_each_call() {
         check(&bucket.tally, wanted().filter(|it| times.contains(&it.started_us)).collect());
     }
 
-    let cut = log.stats_of_newest(1, &team, &whole).await.unwrap();
+    // Each query comes twice, so that its second answer is made of what the first has kept.
+    let in_runs = Reach { most_records: usize::MAX, run_records: 200 };
+    let by_day = StatsQuery { step_seconds: Some(86_400), since: hour(126), ..whole.clone() };
+    for query in [&whole, &query, &by_day].repeat(2) {
+        let summed = log.stats_within(in_runs, &team, query).await.unwrap();
+        assert_eq!(format!("{summed:?}"), format!("{:?}", log.stats(&team, query).await.unwrap()));
+    }
+
+    let cut = log.stats_within(Reach { most_records: 1, ..in_runs }, &team, &whole).await.unwrap();
     let since_us = cut.counted_since.unwrap().as_microsecond();
     check(&cut.total, all.iter().filter(|it| it.started_us >= since_us).collect());
 }
