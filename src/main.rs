@@ -9,6 +9,9 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
+#[global_allocator]
+static ALLOCATOR: toolgate_listener::Recycler = toolgate_listener::Recycler;
+
 #[derive(Parser)]
 #[command(version, about)]
 struct Arguments {

@@ -14,6 +14,7 @@ mod rules;
 mod sibling;
 mod stream;
 mod tls;
+mod write;
 
 pub use authorities::{Authorities, BadAuthorities, expiry_of};
 pub use egress::Egress;
@@ -25,3 +26,4 @@ pub use proxy::{BadProxy, Proxy, ProxyFailure, ProxyUrl};
 pub use rules::Rules;
 pub use sibling::{connect_to_sibling, first_own_address};
 pub use stream::Stream;
+pub use write::poll_write_joined;

@@ -1,6 +1,6 @@
 //! An open connection, plain or encrypted.
 
-use crate::permission::Permission;
+use crate::{permission::Permission, poll_write_joined};
 use std::{
     io::{self, IoSlice},
     pin::Pin,
@@ -21,17 +21,21 @@ pub(crate) enum Kind {
     Tls(Box<TlsStream<TcpStream>>),
 }
 
+impl Stream {
+    #[inline]
+    fn permitted(&mut self, context: &mut Context<'_>) -> io::Result<&mut Kind> {
+        self.1.as_mut().map_or(Ok(()), |permission| permission.check(context))?;
+        Ok(&mut self.0)
+    }
+}
+
 macro_rules! forward {
-    ($stream:ident.$method:ident($context:ident $(, $argument:expr)*)) => {{
-        let Stream(kind, permission) = $stream.get_mut();
-        if let Some(permission) = permission {
-            permission.check($context)?;
-        }
-        match kind {
+    ($stream:ident.$method:ident($context:ident $(, $argument:expr)*)) => {
+        match $stream.get_mut().permitted($context)? {
             Kind::Plain(inner) => Pin::new(inner).$method($context $(, $argument)*),
             Kind::Tls(inner) => Pin::new(inner).$method($context $(, $argument)*),
         }
-    }};
+    };
 }
 
 impl AsyncRead for Stream {
@@ -58,7 +62,10 @@ impl AsyncWrite for Stream {
         cx: &mut Context<'_>,
         slices: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        forward!(self.poll_write_vectored(cx, slices))
+        match self.get_mut().permitted(cx)? {
+            Kind::Plain(inner) => poll_write_joined(inner, cx, slices),
+            Kind::Tls(inner) => Pin::new(inner).poll_write_vectored(cx, slices),
+        }
     }
 
     fn is_write_vectored(&self) -> bool {

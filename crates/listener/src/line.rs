@@ -143,7 +143,7 @@ impl AsyncWrite for Watched<'_> {
         context: &mut Context<'_>,
         slices: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        let written = Pin::new(&mut self.0).poll_write_vectored(context, slices);
+        let written = toolgate_egress::poll_write_joined(&mut self.0, context, slices);
         self.1.note_write(written)
     }
 

@@ -53,7 +53,7 @@ impl Activity {
     }
 
     /// Only in a pause, because trimming locks the allocator.
-    pub async fn release_memory_in_pauses(&self) {
+    pub async fn release_memory_in_pauses(&self, free_kept_blocks: impl AsyncFn()) {
         let mut was_active = true;
         loop {
             tokio::time::sleep(QUIET_TIME).await;
@@ -62,6 +62,7 @@ impl Activity {
             }
             let is_active = self.any.take();
             if was_active && !is_active {
+                free_kept_blocks().await;
                 allocator::trim();
             }
             was_active = is_active;
@@ -75,7 +76,7 @@ mod allocator {
     /// Left alone, glibc raises both thresholds for good after one large buffer, and each thread
     /// that helped to add a server then holds megabytes that `trim` can't reach.
     pub fn keep_freed(keep: bool) {
-        let (own_mapping, kept) = if keep { (16 << 20, 64 << 20) } else { (128 << 10, 128 << 10) };
+        let (own_mapping, kept) = if keep { (32 << 20, 64 << 20) } else { (128 << 10, 128 << 10) };
         // SAFETY: `mallopt` takes the allocator's lock, and these two only steer later requests.
         unsafe {
             libc::mallopt(libc::M_MMAP_THRESHOLD, own_mapping);

@@ -1,7 +1,7 @@
 //! The threads that serve connections. Each has its own runtime, so a call stays on one core.
 
 use crate::{
-    Front, Tls, connection::Connection, connections::DRAIN_PERIOD, door, front::Hindrance,
+    Front, Tls, connection::Connection, connections::DRAIN_PERIOD, door, front::Hindrance, recycler,
 };
 use std::{
     io,
@@ -86,7 +86,12 @@ impl Workers {
 
     /// Runs for as long as it is polled.
     pub async fn release_memory_when_idle(&self) {
-        self.front.activity.release_memory_in_pauses().await;
+        let free_kept_blocks = async || {
+            for worker in &self.workers {
+                let _ = worker.runtime.spawn(async { recycler::keep_blocks() }).await;
+            }
+        };
+        self.front.activity.release_memory_in_pauses(free_kept_blocks).await;
     }
 
     pub fn tasks(&self) -> usize {
@@ -127,10 +132,14 @@ impl Worker {
         let runtime = Builder::new_current_thread().enable_all().build()?;
         let (handle, (stop, mut stopped)) = (runtime.handle().clone(), oneshot::channel());
         let thread = thread::Builder::new().name("worker".into()).spawn(move || {
+            recycler::keep_blocks();
             // A timer that is always the next one due spares each call's time-out a system call.
             runtime.block_on(async {
-                while timeout(Duration::from_secs(1), &mut stopped).await.is_err() {}
+                while timeout(Duration::from_secs(1), &mut stopped).await.is_err() {
+                    recycler::keep_blocks();
+                }
             });
+            recycler::stop_keeping_blocks();
             runtime.shutdown_timeout(Duration::from_secs(1));
         })?;
         Ok(Self { runtime: handle, stop, thread })

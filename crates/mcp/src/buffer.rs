@@ -112,6 +112,11 @@ impl Buffer {
         Ok(())
     }
 
+    /// Whether `push` and then `take` would give `piece` back, and do nothing else.
+    pub(crate) fn would_pass_on(&self, piece: &[u8]) -> bool {
+        self.as_ref().is_empty() && piece.len() <= self.limit.min(UNCOUNTED_BYTES)
+    }
+
     pub fn push(&mut self, piece: Bytes) -> Result<(), Overflow> {
         let held = self.as_ref().len();
         let total = held + piece.len();

@@ -57,6 +57,10 @@ impl LineSplitter {
             false => memchr::memchr(b'\n', &self.chunk),
         };
         let piece = self.chunk.split_to(end.unwrap_or(self.chunk.len()));
+        if end.is_some() && self.dropping.is_none() && self.partial.would_pass_on(&piece) {
+            self.after_carriage_return = self.chunk.get_u8() == b'\r';
+            return Some(Line::Whole(piece));
+        }
         if let Some(dropped) = self.collect(piece) {
             return Some(dropped);
         }

@@ -24,5 +24,5 @@ pub use caller::{Caller, Interim, Listener, Owner};
 pub use failure::{Failure, Fault};
 pub use links::LinkLimits;
 pub use node::Node;
-pub use task::OwnedTask;
+pub use task::{OwnedTask, boxed};
 pub use upstream::{Reply, Upstream};

@@ -1,4 +1,4 @@
-//! A task that ends with its owner.
+//! A task that ends with its owner, and a cheap way to box a future.
 
 use tokio::task::JoinHandle;
 
@@ -19,4 +19,10 @@ impl Drop for OwnedTask {
     fn drop(&mut self) {
         self.0.abort();
     }
+}
+
+/// Allocates before `make` runs, so that a large future is built in its box and not copied there.
+#[inline]
+pub fn boxed<F: Future>(make: impl FnOnce() -> F) -> std::pin::Pin<Box<F>> {
+    Box::into_pin(Box::write(Box::new_uninit(), make()))
 }

@@ -7,7 +7,7 @@ use super::{
     switchboard::request_id,
 };
 use crate::{
-    Failure, Fault,
+    Failure, Fault, boxed,
     remote::{Events, Response},
 };
 use bytes::Bytes;
@@ -37,11 +37,11 @@ pub(super) async fn exchange(
         // A copy, or the session would keep the connection's read buffer alive.
         let _ = HeaderValue::from_bytes(assigned.as_bytes()).map(|copy| session.set(copy));
     }
-    let share = &conversation.server.share;
     if response.is_event_stream() {
-        Box::pin(follow(conversation, id, request, response.events(share))).await
+        boxed(|| follow(conversation, id, request, response)).await
     } else if response.status.is_success() {
-        let messages = conversation.server.read(response.bytes(share).await?)?;
+        let messages =
+            conversation.server.read(response.bytes(&conversation.server.share).await?)?;
         let answer = messages.filter_map(|message| answer_to(id, message).ok()).next();
         answer.ok_or_else(|| Failure::bad_reply("it is not the answer to this request"))
     } else {
@@ -84,8 +84,9 @@ async fn follow(
     conversation: &Arc<Conversation>,
     id: u32,
     request: &Outgoing<'_>,
-    mut events: Events,
+    response: Response,
 ) -> Result<Answer, Failure> {
+    let mut events = response.events(&conversation.server.share);
     loop {
         let text = match events.next().await {
             Ok(Some(Event::Message(text))) => text,
