@@ -27,7 +27,7 @@ pub enum Rig {
     /// Serves MCP on standard input and output.
     Stdio,
     /// Keeps one call in flight on each connection, checks each reply and prints a JSON report.
-    Load(load::Options),
+    Load(Box<load::Options>),
 }
 
 impl Rig {
@@ -35,7 +35,7 @@ impl Rig {
         match self {
             Self::Upstream(options) => upstream::http::serve(options).await,
             Self::Stdio => upstream::stdio::serve(),
-            Self::Load(options) => load::run(options).await,
+            Self::Load(options) => load::run(*options).await,
         }
     }
 }

@@ -87,8 +87,7 @@ impl Front {
             cors::preflight(request.headers()).map(Either::Right)
         } else if Gateway::serves(path) {
             self.activity.note_call();
-            // Boxed, or every idle connection would hold the memory of a call.
-            Box::pin(self.gateway.clone().handle(request)).await.map(Either::Left)
+            self.gateway.handle(request).await.map(Either::Left)
         } else {
             let response = Box::pin(self.call_api(request, peer)).await;
             // Adding a server can take long, and leaves the most behind.

@@ -6,7 +6,7 @@ use crate::{
     inbound::{self, Client},
     lists, nodes,
     problem::Problem,
-    response::{Body, Turn},
+    response::{Begun, Body, Turn},
     session::Session,
     stream,
     visit::Visit,
@@ -21,17 +21,18 @@ pub(crate) async fn post(
     visit: Visit,
     headers: &HeaderMap,
     bytes: Bytes,
-) -> Result<Response<Body>, Problem> {
+) -> Result<Begun<Response<Body>>, Problem> {
     if bytes.trim_ascii_start().starts_with(b"[") {
-        return Box::pin(batch::answer(visit, headers, bytes)).await.map(Into::into);
+        let answered = Box::pin(batch::answer(visit, headers, bytes)).await?;
+        return Ok(Begun::Answered(answered.into()));
     }
     match Message::parse(&bytes)? {
         Message::Request(Request { id: Some(id), method, params })
             if opens_session(&method, &params) =>
         {
-            Ok(initialize(&visit, &id, &params))
+            Ok(Begun::Answered(initialize(&visit, &id, &params)))
         }
-        message => Ok(one(visit, headers, message, bytes.len()).await.into()),
+        message => Ok(begin(visit, headers, message, bytes.len()).await),
     }
 }
 
@@ -55,10 +56,20 @@ fn initialize(visit: &Visit, id: &Json, params: &Object) -> Response<Body> {
 }
 
 pub(crate) async fn one(visit: Visit, headers: &HeaderMap, message: Message, size: usize) -> Turn {
+    begin(visit, headers, message, size).await.answer().await
+}
+
+async fn begin<T: From<Turn>>(
+    visit: Visit,
+    headers: &HeaderMap,
+    message: Message,
+    size: usize,
+) -> Begun<T> {
+    let done = |turn: Turn| Begun::Answered(turn.into());
     let request = match message {
         Message::Request(request) => request,
         Message::Response { id, answer } => {
-            return match Session::named_in(&visit, headers) {
+            return done(match Session::named_in(&visit, headers) {
                 Ok(session) => {
                     if let Some(answer) = session.and_then(|session| session.answer(&id, answer)) {
                         Box::pin(nodes::tell_others(&visit, headers, || answer.encode(&id))).await;
@@ -66,7 +77,7 @@ pub(crate) async fn one(visit: Visit, headers: &HeaderMap, message: Message, siz
                     Turn::Accepted
                 }
                 Err(problem) => problem.into_turn(None),
-            };
+            });
         }
     };
     let name = request.method.as_str().unwrap_or_default();
@@ -78,7 +89,7 @@ pub(crate) async fn one(visit: Visit, headers: &HeaderMap, message: Message, siz
                 Box::pin(call::record_refusal(visit, method, &request.params, size, problem.code))
                     .await;
             }
-            return problem.into_turn(request.id.as_ref());
+            return done(problem.into_turn(request.id.as_ref()));
         }
     };
     let params = request.params;
@@ -90,13 +101,15 @@ pub(crate) async fn one(visit: Visit, headers: &HeaderMap, message: Message, siz
             let message = || Request::encode(None, method::CANCELLED, &params);
             Box::pin(nodes::tell_others(&visit, headers, message)).await;
         }
-        return Turn::Accepted;
+        return done(Turn::Accepted);
     };
     match forwarded.filter(|method| call::exists_in(method, client.revision)) {
-        Some(method) => Call::new(visit, client, id, method, params, size).start(headers).await,
+        Some(method) => {
+            Begun::Calling(Call::new(visit, client, id, method, params, size).start(headers))
+        }
         None => {
             let local = Box::pin(answer_locally(visit, client, headers, &id, &name, params, size));
-            local.await.unwrap_or_else(|problem| problem.into_turn(Some(&id)))
+            done(local.await.unwrap_or_else(|problem| problem.into_turn(Some(&id))))
         }
     }
 }

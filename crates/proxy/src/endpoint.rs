@@ -5,7 +5,7 @@ use crate::{
     load::Work,
     nodes,
     problem::Problem,
-    response::{Body, Turn},
+    response::{Begun, Body, Turn},
     session::Session,
     stream,
     visit::{Visit, unauthorized},
@@ -22,8 +22,10 @@ use toolgate_mcp::{Overflow, header as mcp_header};
 use toolgate_model::{
     KeyDigest, McpEndpoint, bearer_token, limits::REQUEST_BYTES, sign_in_challenge,
 };
-use toolgate_upstream::{ReadError, read_body};
+use toolgate_upstream::{ReadError, boxed, read_body};
 
+/// A smaller body is copied, so that its call does not hold the connection's 8 KiB buffer.
+const COPIED_BYTES: usize = 2048;
 const UPLOAD_TIME: Duration = Duration::from_secs(60);
 const DISCARD_TIME: Duration = Duration::from_secs(5);
 
@@ -32,10 +34,16 @@ impl Gateway {
         McpEndpoint::at(path).is_some()
     }
 
-    pub async fn handle(self: Arc<Self>, request: Request<Incoming>) -> Response<Body> {
+    pub async fn handle(self: &Arc<Self>, request: Request<Incoming>) -> Response<Body> {
+        // Boxed, or every idle connection and every slow call would hold the memory of this step.
+        let begun = boxed(|| self.begin(request)).await;
+        begun.answer().await
+    }
+
+    async fn begin(self: &Arc<Self>, request: Request<Incoming>) -> Begun<Response<Body>> {
         let (head, mut body) = request.into_parts();
         let problem = match self.respond(&head, &mut body).await {
-            Ok(response) => return response,
+            Ok(begun) => return begun,
             Err(problem) => problem,
         };
         discard(body);
@@ -45,7 +53,7 @@ impl Gateway {
         {
             response.headers_mut().insert(header::WWW_AUTHENTICATE, challenge);
         }
-        response
+        Begun::Answered(response)
     }
 
     /// An access token stands for its grant's key, which is all that sessions and streams hold.
@@ -69,7 +77,7 @@ impl Gateway {
         self: &Arc<Self>,
         head: &Parts,
         body: &mut Incoming,
-    ) -> Result<Response<Body>, Problem> {
+    ) -> Result<Begun<Response<Body>>, Problem> {
         let endpoint = McpEndpoint::at(head.uri.path()).ok_or_else(unauthorized)?;
         let digest = self.key_presented(&head.headers, &endpoint).ok_or_else(unauthorized)?;
         let mut visit = Visit::authenticate(self.clone(), digest, endpoint.server()).await?;
@@ -79,7 +87,7 @@ impl Gateway {
         }
         if head.method != Method::POST {
             let managed = Box::pin(manage_session(visit, &head.method, &head.headers));
-            return managed.await.map(Into::into);
+            return managed.await.map(|turn| Begun::Answered(turn.into()));
         }
         check_media_types(&head.headers)?;
         let bytes = receive(&visit, body).await?;
@@ -103,7 +111,9 @@ pub fn discard(mut body: Incoming) {
 async fn receive(visit: &Visit, body: &mut Incoming) -> Result<Bytes, Problem> {
     let mut reading = std::pin::pin!(read_body(body, &visit.agent.share, REQUEST_BYTES));
     if let Some(read) = poll_immediate(&mut reading).await {
-        return read.map_err(unread);
+        let own =
+            |it: Bytes| if it.len() < COPIED_BYTES { Bytes::copy_from_slice(&it) } else { it };
+        return read.map(own).map_err(unread);
     }
     let _place = visit.agent.load.take(Work::Upload)?;
     timeout(UPLOAD_TIME, reading).await.map_err(|_| slow_upload())?.map_err(unread)

@@ -12,6 +12,7 @@ use std::{
 };
 use tokio::sync::mpsc;
 use toolgate_mcp::{Json, Rope, frame_event, header as mcp_header};
+use toolgate_model::BoxFuture;
 use toolgate_upstream::{OwnedTask, RopeBody};
 
 /// Proxies close a stream that has been quiet for long.
@@ -24,6 +25,12 @@ pub(crate) enum Turn {
     Stream(Stream),
 }
 
+/// A request that has been read. A call that it started holds nothing of its head.
+pub(crate) enum Begun<T> {
+    Answered(T),
+    Calling(BoxFuture<'static, Turn>),
+}
+
 /// Events, from a task that ends when the client stops reading them.
 pub(crate) struct Stream {
     events: mpsc::Receiver<Rope>,
@@ -32,6 +39,15 @@ pub(crate) struct Stream {
 
 #[derive(Clone)]
 pub(crate) struct StreamWriter(mpsc::Sender<Rope>);
+
+impl<T: From<Turn>> Begun<T> {
+    pub async fn answer(self) -> T {
+        match self {
+            Self::Answered(answer) => answer,
+            Self::Calling(call) => call.await.into(),
+        }
+    }
+}
 
 impl Stream {
     pub fn spawn<F>(write: impl FnOnce(StreamWriter) -> F) -> Self

@@ -38,9 +38,9 @@ use relay::Relay;
 use std::sync::Arc;
 use tokio::{sync::mpsc, time::Instant};
 use toolgate_mcp::{Answer, Json, Object, code, method, translate};
-use toolgate_model::Outcome;
+use toolgate_model::{BoxFuture, Outcome};
 use toolgate_policy::Permit;
-use toolgate_upstream::{Acting, Caller, Failure, Interim, Listener, Reply};
+use toolgate_upstream::{Acting, Caller, Failure, Interim, Listener, Reply, boxed};
 
 /// Messages from a server that wait for a slow client.
 const MOST_QUEUED: usize = 1024;
@@ -78,33 +78,33 @@ impl Call {
     }
 
     /// Not an `async fn`, so that only the little that the answer needs is held while it is awaited.
-    pub fn start(mut self, headers: &HeaderMap) -> impl Future<Output = Turn> + use<> {
+    pub fn start(mut self, headers: &HeaderMap) -> BoxFuture<'static, Turn> {
         let mut record = Record::of(&self);
         let decided = self.decide(&mut record);
         // A request that resumes a parked call needs no place, so the others take theirs below.
         if matches!(decided, Ok(Decided::Held(_) | Decided::Search | Decided::Misnamed))
             && let Err(problem) = self.take_place(&mut record)
         {
-            return self.shed(record, problem).boxed().left_future();
+            return self.shed(record, problem).boxed();
         }
         let decided = match decided {
             Ok(Decided::Held(way)) => {
-                return way.answer(self, record, headers.clone()).boxed().left_future();
+                return way.answer(self, record, headers.clone()).boxed();
             }
-            Ok(Decided::Search) => return self.search(record).boxed().left_future(),
-            Ok(Decided::Misnamed) => return self.suggest_names(record).boxed().left_future(),
+            Ok(Decided::Search) => return self.search(record).boxed(),
+            Ok(Decided::Misnamed) => return self.suggest_names(record).boxed(),
             Ok(Decided::Now(permit)) => Ok(permit),
             Err(problem) if self.may_be_early(&problem) => {
-                return self.catch_up(record, problem, headers.clone()).left_future();
+                return self.catch_up(record, problem, headers.clone());
             }
             Err(problem) => Err(problem),
         };
         if let Ok(permit) = &decided
             && let Some(away) = self.away(permit)
         {
-            return self.start_away(away, permit.clone(), record, headers.clone()).left_future();
+            return self.start_away(away, permit.clone(), record, headers.clone());
         }
-        self.start_here(decided, record, headers).right_future()
+        self.start_here(decided, record, headers)
     }
 
     #[inline]
@@ -113,7 +113,7 @@ impl Call {
         decided: Result<Arc<Permit>, Problem>,
         mut record: Record,
         headers: &HeaderMap,
-    ) -> impl Future<Output = Turn> + use<> {
+    ) -> BoxFuture<'static, Turn> {
         let checked = decided.and_then(|permit| {
             record.concerns(&permit);
             let unknown_headers = self.check_mirrors(&permit, headers)?;
@@ -123,13 +123,13 @@ impl Call {
             Ok(checked) => checked,
             Err(problem) => {
                 let refuse = async move { self.turn_down(&mut record, problem).await };
-                return refuse.boxed().left_future();
+                return refuse.boxed();
             }
         };
         if !matches!(resumption, Resumption::Parked(_))
             && let Err(problem) = self.take_place(&mut record)
         {
-            return self.shed(record, problem).boxed().left_future();
+            return self.shed(record, problem).boxed();
         }
         let call = Arc::new(self);
         let relay = Relay::new(call.clone(), &permit);
@@ -137,7 +137,7 @@ impl Call {
         if let Resumption::Parked(parked) = resumption {
             // The call has had its record since its first request.
             record.discard();
-            return relay.resume(parked).boxed().left_future();
+            return relay.resume(parked).boxed();
         }
         let (sink, interims) = mpsc::channel(MOST_QUEUED);
         let caller =
@@ -145,8 +145,8 @@ impl Call {
         // A legacy client that hangs up has not cancelled.
         let outlives_client = !call.client.revision.is_modern();
         let work =
-            Box::pin(async move { call.run(&mut record, &permit, &caller, after_link).await });
-        relay.answer(Flight::new(work, interims, outlives_client)).right_future()
+            boxed(|| async move { call.run(&mut record, &permit, &caller, after_link).await });
+        boxed(|| relay.answer(Flight::new(work, interims, outlives_client)))
     }
 
     /// `None` if the client cancelled.
