@@ -54,7 +54,8 @@ impl Authorities {
     /// A PEM reader would silently skip a certificate that is indented or follows a byte-order mark.
     fn parse(bytes: &[u8]) -> Result<Self, BadAuthorities> {
         let text = String::from_utf8_lossy(bytes);
-        let text: String = text.lines().filter(|it| !it.trim_start().starts_with('#')).collect();
+        let lines = text.split_inclusive('\n');
+        let text: String = lines.filter(|it| !it.trim_start().starts_with('#')).collect();
         let numbered = text.split(BEGIN).enumerate().skip(1);
         let found = numbered.map(|(n, rest)| certificate(rest).ok_or(BadAuthorities::Damaged(n)));
         let found: Arc<[_]> = found.collect::<Result<_, _>>()?;

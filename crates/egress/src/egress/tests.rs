@@ -154,7 +154,7 @@ async fn certificates_must_be_trusted_and_match_the_host() {
     let other = other.self_signed(&rcgen::KeyPair::generate().unwrap()).unwrap();
     egress.tls = Tls::trusting(vec![other.der().clone()]);
     let error = connect(&egress, "https://a.example").await.unwrap_err();
-    assert!(!error.is_refusal() && error.to_string().contains("SSL_CERT_FILE"), "{error}");
+    assert!(!error.is_refusal() && error.to_string().contains("--ca-file"), "{error}");
 }
 
 #[tokio::test(start_paused = true)]
