@@ -25,13 +25,15 @@ pub enum Scope {
     Server(usize),
 }
 
+/// A clone shares its views, those that are built later too.
+#[derive(Clone)]
 pub struct Grants {
     style: NameStyle,
     defer_from: Option<u32>,
     globs: Arc<Globs>,
     granted: Arc<[Granted]>,
     /// Built on first use: one for each attachment, then one for all of them.
-    views: Vec<OnceLock<Box<View>>>,
+    views: Arc<[OnceLock<Box<View>>]>,
 }
 
 impl Granted {

@@ -86,7 +86,7 @@ impl Problem {
     pub fn of_failure(failure: &Failure, server: &ServerRoute) -> Self {
         let slug = &server.catalog.slug;
         let late =
-            format!("it did not answer within its time-out of {} s", server.timeout.as_secs());
+            format!("it did not answer within its time-out of {} s", server.timeout().as_secs());
         let ask_admin = "Ask the gateway's admin to check the server.";
         let detail = failure.detail.as_str();
         let (code, cause, advice) = match failure.fault {

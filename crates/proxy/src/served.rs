@@ -2,11 +2,15 @@
 
 use foldhash::HashMap;
 use parking_lot::Mutex;
-use std::{sync::Arc, time::Duration};
-use toolgate_model::{
-    Attachment, EMAIL_SERVER_ID, Health, HealthState, ServerLimits, ServerSpec, TeamId,
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::Duration,
 };
-use toolgate_policy::{Catalog, Granted};
+use toolgate_model::{EMAIL_SERVER_ID, Health, HealthState, ServerLimits, ServerSpec, TeamId};
+use toolgate_policy::Catalog;
 use toolgate_telemetry::ServerTally;
 use toolgate_upstream::{Node, Upstream};
 
@@ -21,14 +25,27 @@ pub(crate) struct Served {
 pub(crate) struct ServerRoute {
     pub catalog: Arc<Catalog>,
     pub upstream: Arc<Upstream>,
-    pub timeout: Duration,
+    pub enabled: bool,
+    /// Set in place, since nothing is built from it.
+    timeout_ms: AtomicU64,
     pub limits: Option<Box<ServerLimits>>,
     pub is_email: bool,
     pub tally: Arc<ServerTally>,
 }
 
+impl ServerRoute {
+    pub fn timeout(&self) -> Duration {
+        Duration::from_millis(self.timeout_ms.load(Relaxed))
+    }
+
+    /// Whether the grants that were built on `other` hold for this one.
+    pub fn offers_same_as(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.catalog, &other.catalog) && self.enabled == other.enabled
+    }
+}
+
 impl Served {
-    /// Keeps the lists, sessions and processes of `old` as far as they still apply.
+    /// Keeps the routes, lists, sessions and processes of `old` as far as they still apply.
     pub fn new(mut spec: ServerSpec, old: Option<&Self>) -> Self {
         let catalog = match old.filter(|old| old.catalog.definitions == spec.definitions) {
             Some(old) => old.catalog.clone(),
@@ -47,7 +64,10 @@ impl Served {
         let spec = &served.spec;
         for (team, route) in old.map(|old| old.routes.lock().clone()).unwrap_or_default() {
             if spec.enabled && spec.is_available_to(&team) && route.upstream.serves(spec) {
-                served.routes.lock().insert(team, served.route_over(route.upstream.clone()));
+                let new = served.route_over(route.upstream.clone());
+                let is_kept = new.offers_same_as(&route) && new.limits == route.limits;
+                route.timeout_ms.store(new.timeout_ms.load(Relaxed), Relaxed);
+                served.routes.lock().insert(team, if is_kept { route } else { new });
             } else {
                 route.upstream.end_links();
             }
@@ -55,20 +75,20 @@ impl Served {
         served
     }
 
+    /// Whether no agent can tell it from `old`, which it was made from.
+    pub fn routes_same_as(&self, old: &Self) -> bool {
+        let routes = self.routes.lock();
+        let is_kept = |(team, route)| routes.get(team).is_some_and(|new| Arc::ptr_eq(new, route));
+        self.spec.audience == old.spec.audience && old.routes.lock().iter().all(is_kept)
+    }
+
     /// `None` for a team that may not use the server, whatever its agent's version says.
-    pub fn attach(
-        &self,
-        node: &Arc<Node>,
-        team: &TeamId,
-        attachment: Attachment,
-    ) -> Option<(Granted, Arc<ServerRoute>)> {
+    pub fn route_for(&self, node: &Arc<Node>, team: &TeamId) -> Option<Arc<ServerRoute>> {
         if !self.spec.is_available_to(team) {
             return None;
         }
         let new = || self.route_over(Upstream::new(node.clone(), &self.spec, team));
-        let route = self.routes.lock().entry(team.clone()).or_insert_with(new).clone();
-        let (catalog, enabled) = (self.catalog.clone(), self.spec.enabled);
-        Some((Granted { attachment, catalog, enabled, turned_off: false }, route))
+        Some(self.routes.lock().entry(team.clone()).or_insert_with(new).clone())
     }
 
     pub fn each_upstream(&self, act: impl Fn(&Upstream)) {
@@ -95,7 +115,8 @@ impl Served {
         Arc::new(ServerRoute {
             catalog,
             upstream,
-            timeout,
+            enabled: self.spec.enabled,
+            timeout_ms: AtomicU64::new(timeout.as_millis() as u64),
             limits,
             is_email,
             tally: self.tally.clone(),

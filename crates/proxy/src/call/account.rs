@@ -34,7 +34,7 @@ impl Call {
         acting: &mut Acting,
     ) -> Result<(), Failure> {
         let (server, gateway) = (self.visit.server(addressee), &self.visit.gateway);
-        let deadline = Instant::now() + CONNECT_TIME.min(server.timeout);
+        let deadline = Instant::now() + CONNECT_TIME.min(server.timeout());
         let mut changes = gateway.changed.subscribe();
         loop {
             let chosen = server.upstream.choose_account(&self.visit.key.owner, acting).await;

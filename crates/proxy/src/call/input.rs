@@ -87,7 +87,7 @@ impl Call {
         let requests = call.requests();
         let gateway = &self.visit.gateway;
         let node = gateway.nodes.get().map_or("", |nodes| &nodes.id);
-        let handle = gateway.parked.put(call, self.visit.server(addressee).timeout, node);
+        let handle = gateway.parked.put(call, self.visit.server(addressee).timeout(), node);
         self.input_required(requests, self.seal_state(PARKED, Json::string(&handle), addressee))
     }
 

@@ -219,7 +219,7 @@ impl Call {
             record.is_taken_up = true;
             return self.shape(reply, permit);
         }
-        let deadline = Instant::now() + server.timeout;
+        let deadline = Instant::now() + server.timeout();
         let traced = self.trace_for_server(record.begin_exchange(), permit);
         let traced = traced.map(|trace| Box::new(Caller { trace: Some(trace), ..caller.clone() }));
         let caller = traced.as_deref().unwrap_or(caller);

@@ -143,7 +143,7 @@ impl HeldTask {
     /// The flight's answer is the task's next state. It has no size limit, unlike a kept result.
     fn start(self, hold: Hold, run: Run) -> Object {
         let (gateway, timeout) =
-            (hold.visit.gateway.clone(), hold.visit.server(&hold.held).timeout);
+            (hold.visit.gateway.clone(), hold.visit.server(&hold.held).timeout());
         let (sink, interims) = mpsc::channel(MOST_QUEUED);
         let (task, launched) = (self.clone(), hold.launch(run, sink));
         let work = Box::pin(async move {
