@@ -1,7 +1,7 @@
 import { Globe, Plus, Server } from "lucide-react";
 import { useState } from "react";
 import { Link } from "react-router";
-import { type Schema, teamPath, useAll, useMe } from "../api";
+import { type Schema, teamPath, useGrowing, useMe } from "../api";
 import { kindOf, serverState } from "../servers/words";
 import {
   Button,
@@ -35,7 +35,7 @@ const LAYERS = [
 const serverTexts = ({ name, slug, team, url }: Listed) => [name, slug, team, url ?? ""];
 
 export function AllServersPage() {
-  const servers = useAll("/api/v1/servers");
+  const servers = useGrowing("/api/v1/servers");
   const [wanted] = useSearchParam("layer");
   const inLayer = (layer: string) => servers.data?.filter((each) => !layer || each.layer === layer);
   const tabs = LAYERS.map(({ layer, label }) => ({

@@ -1,6 +1,6 @@
 import { Bot, Plus } from "lucide-react";
 import { Link, useNavigate } from "react-router";
-import { type Schema, useAll, useTeam } from "../api";
+import { type Schema, useGrowing, useTeam } from "../api";
 import {
   Avatar,
   Button,
@@ -23,7 +23,7 @@ const SERVERS_SHOWN = 3;
 export function AgentsPage() {
   const { team, to, can } = useTeam();
   const navigate = useNavigate();
-  const agents = useAll("/api/v1/teams/{team}/agents", { params: { path: { team } } });
+  const agents = useGrowing("/api/v1/teams/{team}/agents", { params: { path: { team } } });
   const [creating, setCreating] = useSearchParam("create");
   const create = can("manageAgents") && (
     <Button variant="primary" icon={Plus} onClick={() => setCreating("1")}>

@@ -1,6 +1,6 @@
-import { keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import { hashKey, keepPreviousData, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import type { MethodResponse } from "openapi-fetch";
-import { useMemo } from "react";
+import { useMemo, useState } from "react";
 import { client, unwrap } from "./client";
 import type { paths } from "./schema";
 
@@ -28,11 +28,12 @@ function fetchPage<Item>(path: string, init: AnyInit, paging: object, signal?: A
   return unwrap(get(path, { params: { ...init.params, query }, signal }));
 }
 
-/** Every item of a list. */
+/** Every item of a list. `onPart` gets those read so far, while there are more. */
 export async function fetchAll<Path extends ListPath>(
   path: Path,
   init: Init<Path> = {},
   signal?: AbortSignal,
+  onPart?: (items: ItemOf<Path>[]) => void,
 ): Promise<ItemOf<Path>[]> {
   const items: ItemOf<Path>[] = [];
   let cursor: string | null | undefined;
@@ -41,6 +42,7 @@ export async function fetchAll<Path extends ListPath>(
     const page = await fetchPage<ItemOf<Path>>(path, init as AnyInit, paging, signal);
     items.push(...page.items);
     cursor = page.next_cursor;
+    if (cursor) onPart?.([...items]);
   } while (cursor);
   return items;
 }
@@ -57,6 +59,21 @@ export function useAll<Path extends ListPath>(
     enabled,
     placeholderData: keepPrevious ? (previous) => previous : undefined,
   });
+}
+
+/** Like `useAll`, but `data` starts with the first page. Only for showing: it may lack items. */
+export function useGrowing<Path extends ListPath>(path: Path, init: Init<Path> = {}) {
+  const queryKey = ["get", path, init, "all"];
+  const key = hashKey(queryKey);
+  const [part, setPart] = useState<{ key: string; items: ItemOf<Path>[] }>();
+  const { data, error, refetch } = useQuery<ItemOf<Path>[]>({
+    queryKey,
+    queryFn: ({ signal, client: cache }) => {
+      const isFirst = cache.getQueryData(queryKey) === undefined;
+      return fetchAll(path, init, signal, isFirst ? (items) => setPart({ key, items }) : undefined);
+    },
+  });
+  return { data: data ?? (!error && part?.key === key ? part.items : undefined), error, refetch };
 }
 
 /** The pages read so far as `data`, for lists with no end. `loadMore` is set while there are more. */
