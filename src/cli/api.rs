@@ -22,6 +22,8 @@ const READ_LIMIT: Duration = Duration::from_secs(60);
 const CHANGE_LIMIT: Duration = Duration::from_secs(900);
 const DOWNLOAD_LIMIT: Duration = Duration::from_secs(24 * 3600);
 const PAGE_SIZE: u64 = 1000;
+const UNEXPECTED_FORM: &str =
+    "The reply has an unexpected form. Use the same version as the gateway";
 const FROM_LOGIN: &str = "your login";
 
 #[derive(Clone)]
@@ -80,8 +82,7 @@ pub(super) fn is_own_variable(name: &str) -> bool {
 }
 
 pub fn decode<T: DeserializeOwned>(reply: Value) -> Result<T> {
-    serde_json::from_value(reply)
-        .context("The reply has an unexpected form. Use the same version as the gateway")
+    serde_json::from_value(reply).context(UNEXPECTED_FORM)
 }
 
 impl Api {
@@ -206,18 +207,18 @@ impl Api {
     }
 
     /// Goes through the pages of a list, up to `limit` items.
-    pub async fn for_each(
+    pub async fn for_each<T: DeserializeOwned>(
         &self,
         path: &[&str],
         query: &impl Serialize,
         limit: Option<u64>,
-        mut each: impl FnMut(Value) -> Result<()>,
+        mut each: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
         let (mut left, mut cursor) = (limit.unwrap_or(u64::MAX), None::<String>);
         while left > 0 {
             let request = self.request(Method::GET, path)?.query(query);
             let request = request.query(&[("limit", left.min(PAGE_SIZE))]);
-            let page: Page<Value> = decode(self.send(request.query(&[("cursor", cursor)])).await?)?;
+            let page: Page<T> = self.send(request.query(&[("cursor", cursor)])).await?;
             left = left.saturating_sub(page.items.len() as u64);
             page.items.into_iter().try_for_each(&mut each)?;
             cursor = page.next_cursor;
@@ -263,7 +264,7 @@ impl Api {
             Err(error) => return Err(self.unreachable(error)),
         };
         if !response.headers().contains_key(header::CONTENT_DISPOSITION) {
-            self.read(response).await?;
+            self.read::<Value>(response).await?;
             return Err(cut_off());
         }
         loop {
@@ -288,20 +289,22 @@ impl Api {
         Ok(self.http.request(method, url).timeout(limit))
     }
 
-    async fn send(&self, request: RequestBuilder) -> Result<Value> {
+    async fn send<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {
         self.read(request.send().await.map_err(|error| self.unreachable(error))?).await
     }
 
-    async fn read(&self, response: Response) -> Result<Value> {
+    async fn read<T: DeserializeOwned>(&self, response: Response) -> Result<T> {
         let status = response.status();
         let body = response.bytes().await.map_err(|error| self.unreachable(error))?;
         if status == StatusCode::NO_CONTENT {
-            return Ok(Value::Null);
+            return decode(Value::Null);
         }
-        if status.is_success()
-            && let Ok(reply) = serde_json::from_slice(&body)
-        {
-            return Ok(reply);
+        if status.is_success() {
+            match serde_json::from_slice(&body) {
+                Ok(reply) => return Ok(reply),
+                Err(error) if error.is_data() => return Err(error).context(UNEXPECTED_FORM),
+                Err(_) => {}
+            }
         }
         let place = self.base.origin().ascii_serialization();
         Err(match serde_json::from_slice::<ErrorBody>(&body) {

@@ -92,9 +92,8 @@ fn confirm(done: &str, approval: &ApprovalView) -> Result<()> {
 }
 
 async fn list(session: &Session, query: &ApprovalQuery) -> Result<()> {
-    let mut rows = Vec::new();
-    let mut add = |approval: ApprovalView| {
-        rows.push([
+    let row = |approval: ApprovalView| {
+        [
             approval.id.to_string(),
             word(&approval.state),
             approval.agent.clone(),
@@ -102,15 +101,14 @@ async fn list(session: &Session, query: &ApprovalQuery) -> Result<()> {
             approval.server.to_string(),
             visible(&approval.tool),
             time(approval.standing_until.unwrap_or(approval.expires_at)),
-        ]);
-        Ok(())
+        ]
     };
-    session.api.for_each(&["approvals"], query, None, |item| session.show(item, &mut add)).await?;
     let if_empty = match query.state {
         Some(ApprovalState::Pending) => "No call awaits a decision. --all lists earlier ones.",
         _ => "No approvals match.",
     };
-    session.table(["ID", "STATE", "AGENT", "USER", "SERVER", "TOOL", "UNTIL"], rows, if_empty)
+    let header = ["ID", "STATE", "AGENT", "USER", "SERVER", "TOOL", "UNTIL"];
+    session.list_where(&["approvals"], query, header, row, if_empty).await
 }
 
 fn show(ApprovalDetail { approval, arguments, .. }: ApprovalDetail) -> Result<()> {

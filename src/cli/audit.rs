@@ -8,7 +8,7 @@ use super::{
 };
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
-use serde_json::Value;
+use serde_json::{Value, value::RawValue};
 use toolgate_model::api::{
     AuditOutcome, AuditQuery, AuditRecord, ChainHead, Verification, VerifyQuery,
 };
@@ -141,7 +141,9 @@ fn row(entry: AuditRecord) -> [String; 7] {
 }
 
 /// The fields that an edit changed, with their values where those are plain.
-fn changed(before: &Value, after: &Value) -> String {
+fn changed(before: &RawValue, after: &RawValue) -> String {
+    let [before, after]: [Value; 2] =
+        [before, after].map(|state| serde_json::from_str(state.get()).unwrap_or_default());
     let (Some(_), Some(fields)) = (before.as_object(), after.as_object()) else {
         return String::new();
     };

@@ -237,13 +237,16 @@ impl Session {
         if_empty: &str,
     ) -> Result<()> {
         let mut rows = Vec::new();
-        let each = |item| {
-            self.show(item, |item| {
-                rows.push(row(item));
-                Ok(())
-            })
-        };
-        self.api.for_each(path, query, None, each).await?;
+        match self.json {
+            true => self.api.for_each(path, query, None, |item| output::json(&item)).await?,
+            false => {
+                let add = |item| {
+                    rows.push(row(item));
+                    Ok(())
+                };
+                self.api.for_each(path, query, None, add).await?;
+            }
+        }
         self.table(header, rows, if_empty)
     }
 

@@ -24,7 +24,8 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(60);
 const SQLITE_SETUP: &str = "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; \
     PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON; PRAGMA busy_timeout = 10000; \
     PRAGMA cache_size = -512; PRAGMA journal_size_limit = 16777216";
-const POSTGRES_SETUP: &str = "SET statement_timeout = '30s'; \
+/// Compiling a list's query would take longer than running it.
+const POSTGRES_SETUP: &str = "SET statement_timeout = '30s'; SET jit = off; \
     SET idle_in_transaction_session_timeout = '30s'; SET client_min_messages = warning";
 
 pub(crate) const POSTGRES_SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";

@@ -8,7 +8,7 @@ use toolgate_model::{
     api::{Diagnosis, Machine},
     counted,
 };
-use toolgate_store::{ServerRecord, StoredEndpoint, Window};
+use toolgate_store::{CountedServer, ServerRecord, StoredEndpoint, Window};
 
 const PAGE: u32 = 1000;
 
@@ -28,9 +28,10 @@ impl Scope {
         let (mut survey, mut next) = (Survey::default(), Some(String::new()));
         while let Some(after) = next {
             let page = self.read().await?.all_servers(&Window { after, limit: PAGE }).await?;
-            for (team, record) in page.items.into_iter().filter(|(_, it)| it.server.enabled) {
+            let enabled = page.items.into_iter().filter(|it| it.record.server.enabled);
+            for CountedServer { team_name, record, .. } in enabled {
                 let health = self.plane().health(&record.server.id).state;
-                survey.note(format!("{team}/{}", record.server.slug), record, health);
+                survey.note(format!("{team_name}/{}", record.server.slug), record, health);
             }
             next = page.next_cursor;
         }

@@ -1,60 +1,17 @@
 //! The exact tools that a version gives, read from the policy that decides calls.
 
 use crate::error::Result;
-use std::{
-    collections::{BTreeSet, HashMap},
-    sync::Arc,
-};
+use std::{collections::BTreeSet, sync::Arc};
 use toolgate_model::{
     Definition, Lack, Mode, ModeSource, NameStyle, ServerId,
     api::{AgentTool, AttachmentView, Overview},
 };
 use toolgate_policy::{Catalog, Granted, estimated_tokens, names_under};
-use toolgate_store::{Attached, Grants, Server, ServerRecord, SnapshotState, TeamTx};
-
-/// The servers that have been read so far, for the overviews of many agents.
-#[derive(Default)]
-pub(super) struct Library(HashMap<ServerId, Option<Known>>);
-
-struct Known {
-    catalog: Arc<Catalog>,
-    server: Server,
-    pending: Vec<Definition>,
-}
-
-impl Library {
-    /// `None` for a server that the team may not use.
-    async fn find(&mut self, tx: &mut TeamTx, id: &ServerId) -> Result<Option<&Known>> {
-        if !self.0.contains_key(id) {
-            let mut known = None;
-            if let Some(ServerRecord { server, .. }) = tx.available_server(id.as_str()).await? {
-                let definitions = Arc::new(tx.accepted(id).await?.offer());
-                let pending = tx.snapshot(id, SnapshotState::Pending).await?;
-                known = Some(Known {
-                    catalog: Catalog::new(id.clone(), server.slug.clone(), definitions).into(),
-                    server,
-                    pending: pending.map(|each| each.definitions.tools).unwrap_or_default(),
-                });
-            }
-            self.0.insert(id.clone(), known);
-        }
-        Ok(self.0[id].as_ref())
-    }
-}
+use toolgate_store::{Attached, Grants, ServerRecord, SnapshotState, TeamTx};
 
 impl crate::scope::Scope {
     pub(super) async fn overview(
         &self,
-        tx: &mut TeamTx,
-        grants: &Grants,
-        turned_off: &BTreeSet<ServerId>,
-    ) -> Result<Overview> {
-        self.overview_from(&mut Library::default(), tx, grants, turned_off).await
-    }
-
-    pub(super) async fn overview_from(
-        &self,
-        library: &mut Library,
         tx: &mut TeamTx,
         grants: &Grants,
         turned_off: &BTreeSet<ServerId>,
@@ -65,12 +22,15 @@ impl crate::scope::Scope {
             let id = &attachment.server;
             let (mut name, mut description) = Default::default();
             let mut reason = Some(Lack::NotPublished);
-            if let Some(Known { catalog, server, pending }) = library.find(tx, id).await? {
-                (name, description) = (server.name.clone(), server.description.clone());
-                absent.extend(not_accepted(attached, style, &catalog.definitions.tools, pending));
+            if let Some(ServerRecord { server, .. }) = tx.available_server(id.as_str()).await? {
+                let offer = Arc::new(tx.accepted(id).await?.offer());
+                let pending = tx.snapshot(id, SnapshotState::Pending).await?;
+                let pending = pending.map(|each| each.definitions.tools).unwrap_or_default();
+                (name, description) = (server.name, server.description);
+                absent.extend(not_accepted(attached, style, &offer.tools, &pending));
                 let one = Granted {
                     attachment: attachment.clone(),
-                    catalog: catalog.clone(),
+                    catalog: Catalog::new(id.clone(), server.slug, offer).into(),
                     enabled: server.enabled,
                     turned_off: turned_off.contains(id),
                 };

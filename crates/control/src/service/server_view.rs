@@ -6,9 +6,9 @@ use crate::{
     error::{ApiError, Result},
     scope::Scope,
 };
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use toolgate_model::{
-    Definition, DefinitionKind, Judgement, Lack, ServerId,
+    Definition, DefinitionKind, Judgement, Lack,
     api::{
         AvailableServer, AvailableServerDetail, Flagged, Layer, Page, SecretReference,
         ServerDetail, ServerView, TeamServer, ToolView,
@@ -22,11 +22,8 @@ use toolgate_store::{
 
 impl Scope {
     pub(crate) async fn servers(&self, window: &Window) -> Result<Page<ServerView>> {
-        let mut tx = self.read().await?;
-        let page = tx.servers(window).await?;
-        let ids: Vec<_> = page.items.iter().map(|record| &record.server.id).collect();
-        let counts = tx.agent_counts(&ids).await?;
-        Ok(page.map(|record| self.server_view(record, &counts)))
+        let page = self.read().await?.counted_servers(window).await?;
+        Ok(page.map(|each| self.server_view(each.record, each.agents)))
     }
 
     pub(crate) async fn server(&self, slug: &str) -> Result<ServerDetail> {
@@ -34,12 +31,11 @@ impl Scope {
     }
 
     pub(crate) async fn all_servers(&self, window: &Window) -> Result<Page<TeamServer>> {
-        let mut tx = self.read().await?;
-        let page = tx.all_servers(window).await?;
-        let ids: Vec<_> = page.items.iter().map(|(_, record)| &record.server.id).collect();
-        let counts = tx.agent_counts(&ids).await?;
-        Ok(page
-            .map(|(team, record)| TeamServer { team, server: self.server_view(record, &counts) }))
+        let page = self.read().await?.all_servers(window).await?;
+        Ok(page.map(|each| TeamServer {
+            team: each.team_name,
+            server: self.server_view(each.record, each.agents),
+        }))
     }
 
     pub(crate) async fn available_servers(&self, window: &Window) -> Result<Page<AvailableServer>> {
@@ -56,7 +52,7 @@ impl Scope {
             tools: tools(&accepted),
             prompts: names(&accepted.definitions.prompts),
             resource_templates: names(&accepted.definitions.resource_templates),
-            agents: tx.agents_using(&record.server.id).await?,
+            agents: tx.agents_using(&record.server.id).await?.0,
             server: self.available_view(record),
         })
     }
@@ -80,7 +76,7 @@ impl Scope {
         }
     }
 
-    fn server_view(&self, record: ServerRecord, agents: &HashMap<ServerId, u64>) -> ServerView {
+    fn server_view(&self, record: ServerRecord, agent_count: u64) -> ServerView {
         let server = record.server;
         let (url, command, confined) = match server.endpoint {
             StoredEndpoint::Remote { url, .. } => (Some(url.shown), None, None),
@@ -90,7 +86,7 @@ impl Scope {
         };
         ServerView {
             health: self.plane().health(&server.id),
-            agent_count: agents.get(&server.id).copied().unwrap_or_default(),
+            agent_count,
             id: server.id,
             slug: server.slug,
             name: server.name,
@@ -135,7 +131,7 @@ impl Scope {
             Layer::Platform => Some(publication(tx, id, &record.audience).await?),
             _ => None,
         };
-        let counts = tx.agent_counts(&[id]).await?;
+        let (agents, agent_count) = tx.agents_using(id).await?;
         let sign_in = &record.server.sign_in;
         let client_secret =
             secrets.iter().find(|it| Some(&it.id) == sign_in.client_secret.as_ref());
@@ -153,10 +149,10 @@ impl Scope {
             flagged: flagged(&accepted),
             pending_changes: pending.map(|pending| review(&accepted, &pending)).unwrap_or_default(),
             snapshot: accepted.id,
-            agents: tx.agents_using(id).await?,
+            agents,
             published,
             warnings: Vec::new(),
-            server: self.server_view(record, &counts),
+            server: self.server_view(record, agent_count),
         })
     }
 }

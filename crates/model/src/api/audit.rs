@@ -3,7 +3,7 @@
 use super::common::nullable;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::value::RawValue;
 use std::num::NonZeroU16;
 use utoipa::{IntoParams, ToSchema};
 
@@ -19,7 +19,7 @@ pub enum AuditOutcome {
 }
 
 /// One change, or one attempt at a change. Names are those at the time.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 pub struct AuditRecord {
     /// The entry's place in the chain, which all teams share.
     pub number: String,
@@ -36,8 +36,10 @@ pub struct AuditRecord {
     pub outcome: AuditOutcome,
     pub subject: String,
     pub subject_id: String,
-    pub before: Value,
-    pub after: Value,
+    #[schema(value_type = Value)]
+    pub before: Box<RawValue>,
+    #[schema(value_type = Value)]
+    pub after: Box<RawValue>,
     /// Hexadecimal.
     pub hash: String,
 }

@@ -36,7 +36,7 @@ CREATE TABLE attachments (
     FOREIGN KEY (template_id, version)
         REFERENCES template_versions (template_id, version) ON DELETE CASCADE
 );
-CREATE INDEX attachments_by_server ON attachments (server_id);
+CREATE INDEX attachments_by_server ON attachments (server_id, template_id, version);
 
 CREATE TABLE agents (
     id TEXT PRIMARY KEY,

@@ -64,10 +64,11 @@ CREATE TABLE snapshots (
     state TEXT NOT NULL,
     tool_count BIGINT NOT NULL,
     created_at BIGINT NOT NULL,
-    definitions TEXT NOT NULL,
-    assessment TEXT NOT NULL DEFAULT '{}',
     scan TEXT,
     rules_version BIGINT NOT NULL DEFAULT 0,
+    -- The large ones come last, because SQLite reads through every column before a wanted one.
+    assessment TEXT NOT NULL DEFAULT '{}',
+    definitions TEXT NOT NULL,
     UNIQUE (server_id, state)
 );
 CREATE INDEX snapshots_by_rules ON snapshots (rules_version);

@@ -1,13 +1,9 @@
 //! Agents, each with the version that it is deployed on.
 
-use super::{
-    Change, Deployment, Grants, Position, TeamTx,
-    columns::*,
-    versions::{grouped, optional_version},
-};
+use super::{Change, Deployment, Grants, Position, TeamTx, columns::*, versions::optional_version};
 use jiff::Timestamp;
 use sqlx::{Row, any::AnyRow};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 use toolgate_model::{
     AgentId, ModeChoice, ServerId, TeamId, TemplateId,
     api::{OwnDeferral, Page},
@@ -39,11 +35,14 @@ pub struct Agent {
     pub updated_at: Timestamp,
 }
 
-/// Gives a row for each attachment, or one row for an agent that has none.
+/// Of the agents that share a version, only the first one's row has its content.
 macro_rules! select_agents {
     ($filter:literal) => {
         concat!(
-            "SELECT a.*, v.based_on, v.options, t.choices, s.slug,
+            "SELECT a.*, v.based_on, CASE WHEN a.place = 1 THEN v.options END AS options,
+                 CASE WHEN a.place = 1 THEN ",
+            $crate::config::versions::attachments_of!("a"),
+            " END AS attachments,
                  (SELECT name FROM teams WHERE id = a.team_id) AS team_name,
                  CASE WHEN p.team_id = a.team_id THEN p.name ELSE o.name || '/' || p.name END
                      AS template_name,
@@ -52,36 +51,44 @@ macro_rules! select_agents {
                                AND l.archived = 0 AND p.archived = 0
                                AND (p.team_id = a.team_id OR p.in_catalog = 1)), a.version)
                      AS latest_version
-             FROM (SELECT * FROM agents ",
+             FROM (SELECT c.*, ROW_NUMBER() OVER (
+                       PARTITION BY template_id, version ORDER BY name, id) AS place
+                   FROM (SELECT * FROM agents ",
             $filter,
-            ") a
+            ") c) a
              JOIN templates p ON p.id = a.template_id
              JOIN teams o ON o.id = p.team_id
              JOIN template_versions v ON v.template_id = a.template_id AND v.version = a.version
-             LEFT JOIN attachments t ON t.template_id = a.template_id AND t.version = a.version
-             LEFT JOIN servers s ON s.id = t.server_id
-             ORDER BY a.name, a.id, t.position"
+             ORDER BY a.name, a.id"
         )
     };
 }
 pub(super) use select_agents;
 
 pub(super) fn from_rows(rows: &[AnyRow]) -> Result<Vec<Agent>> {
-    grouped(rows, "id").map(one_agent).collect()
+    let mut shared = BTreeMap::new();
+    rows.iter().map(|row| from_row(row, &mut shared)).collect()
 }
 
-fn one_agent(rows: &[AnyRow]) -> Result<Agent> {
-    let row = &rows[0];
+/// `shared` has the named templates' versions that earlier rows gave.
+fn from_row(row: &AnyRow, shared: &mut BTreeMap<Deployment, Grants>) -> Result<Agent> {
+    let position = Position::from_row(row)?;
+    let template_name: Option<String> = row.try_get("template_name")?;
+    let grants = match shared.entry(position.current.clone()) {
+        Entry::Occupied(known) => known.get().clone(),
+        Entry::Vacant(_) if template_name.is_none() => Grants::from_row(row)?,
+        Entry::Vacant(first) => first.insert(Grants::from_row(row)?).clone(),
+    };
     let mut agent = Agent {
         id: row.word("id")?,
         team: row.word("team_id")?,
         team_name: row.try_get("team_name")?,
         name: row.try_get("name")?,
-        position: Position::from_row(row)?,
-        template_name: row.word("template_name")?,
+        position,
+        template_name,
         based_on: optional_version(row, "based_on")?,
         latest_version: row.number("latest_version")?,
-        grants: Grants::from_rows(rows)?,
+        grants,
         turned_off: row.json("turned_off")?,
         own_modes: row.json("own_modes")?,
         own_deferral: row.json("own_deferral")?,

@@ -84,6 +84,7 @@ pub use store::{Store, local_actor};
 pub use thread_servers::{ThreadServer, ThreadServerSettings};
 pub use tokens::{Bearer, Holder, Token, TokenKind};
 pub use transaction::{Change, TeamTx};
+pub use usage::CountedServer;
 pub use user_servers::UserServer;
 pub use versions::{Attached, Grants, Version};
 pub use webhooks::{Attempt, Claim, Waiting, Webhook};

@@ -5,7 +5,7 @@ use super::{
     columns::*,
     servers::{OWN_SERVERS, from_row, select_servers},
 };
-use sqlx::{Row, any::AnyRow};
+use sqlx::any::AnyRow;
 use std::collections::BTreeMap;
 use toolgate_model::{
     Audience, ServerId, TeamId,
@@ -89,20 +89,6 @@ impl TeamTx {
                    JOIN teams t ON t.id = b.team_id JOIN servers s ON s.id = b.server_id
                    WHERE s.team_id = $1 AND s.id = $2 ORDER BY t.name";
         self.rows(sql, server.as_str()).await?.iter().map(|row| row.word("name")).collect()
-    }
-
-    /// The servers of every team, each with its team's name. Only the platform gets any.
-    pub async fn all_servers(&mut self, window: &Window) -> Result<Page<(String, ServerRecord)>> {
-        let sql = select_servers!(
-            ", t.name AS team",
-            "JOIN teams t ON t.id = s.team_id WHERE $1 = $4 AND s.slug > $2 ORDER BY s.slug LIMIT $3"
-        );
-        let query = sqlx::query(sql).bind(self.team.as_str()).bind(text(&window.after));
-        let query = query.bind(window.rows()).bind(TeamId::platform().as_str());
-        let rows = query.fetch_all(self.sql()).await?;
-        let servers = rows.iter().map(|row| Ok((row.try_get("team")?, from_row(row)?)));
-        Ok(window
-            .page(servers.collect::<Result<_>>()?, |(_, record)| record.server.slug.to_string()))
     }
 }
 

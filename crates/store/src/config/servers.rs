@@ -126,9 +126,12 @@ impl StoredEndpoint {
 }
 
 macro_rules! select_servers {
-    ($more_columns:literal, $($rest:expr),+) => {
+    ($more_columns:expr, $($rest:expr),+) => {
         concat!(
-            "SELECT s.*, a.tool_count, a.scan, p.id AS pending,
+            "SELECT s.id, s.team_id, s.layer, s.slug, s.name, s.description, s.enabled,
+             s.is_system, s.stateless, s.timeout_seconds, s.limits, s.endpoint, s.dialect,
+             s.dialect_choice, s.sign_in, s.published_to_all, s.checked_at, s.check_error,
+             s.created_at, s.updated_at, a.tool_count, a.scan, p.id AS pending,
              COALESCE((SELECT string_agg(b.team_id, ' ') FROM publications b
                        WHERE b.server_id = s.id), '') AS published_to",
             $more_columns,

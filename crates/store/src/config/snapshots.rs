@@ -80,12 +80,21 @@ impl TeamTx {
 
     /// Of the accepted snapshots of the team's own servers, and maybe of those published to it.
     pub async fn assessments(&mut self, published: bool) -> Result<Vec<(ServerId, Assessment)>> {
-        let sql = concat!(
-            "SELECT s.id, n.assessment FROM snapshots n JOIN servers s ON s.id = n.server_id
-             WHERE n.state = 'accepted' AND (s.team_id = $1 OR $2 = 'published') AND ",
-            available!()
-        );
-        let rows = self.rows(sql, if published { "published" } else { "own" }).await?;
+        macro_rules! select_assessments {
+            ($filter:expr) => {
+                concat!(
+                    "SELECT s.id, n.assessment FROM servers s
+                     JOIN snapshots n ON n.server_id = s.id AND n.state = $2 WHERE ",
+                    $filter
+                )
+            };
+        }
+        // Two statements, so that the team's own are found by their index.
+        let sql = match published {
+            true => select_assessments!(available!()),
+            false => select_assessments!("s.team_id = $1"),
+        };
+        let rows = self.rows(sql, &word(&SnapshotState::Accepted)).await?;
         rows.iter().map(|row| Ok((row.word("id")?, row.json("assessment")?))).collect()
     }
 

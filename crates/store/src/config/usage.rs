@@ -1,25 +1,63 @@
 //! What uses a server.
 
-use super::{TeamTx, columns::*};
-use crate::calls::with_rows;
-use sqlx::Row;
-use std::collections::HashMap;
-use toolgate_model::{ServerId, api::ServerUse};
+use super::{
+    ServerRecord, TeamTx,
+    columns::*,
+    servers::{from_row, select_servers},
+};
+use sqlx::{Row, any::AnyRow};
+use toolgate_model::{
+    ServerId, TeamId,
+    api::{Page, ServerUse},
+};
+
+/// With how many agents of any team have it.
+pub struct CountedServer {
+    pub record: ServerRecord,
+    pub team_name: String,
+    pub agents: u64,
+}
+
+macro_rules! select_counted {
+    ($filter:literal) => {
+        select_servers!(
+            ", o.name AS team_name,
+             (SELECT COUNT(*) FROM attachments t
+              JOIN agents u ON u.template_id = t.template_id AND u.version = t.version
+              WHERE t.server_id = s.id) AS agents",
+            "JOIN teams o ON o.id = s.team_id WHERE ",
+            $filter,
+            " AND s.slug > $2 ORDER BY s.slug LIMIT $3"
+        )
+    };
+}
 
 /// The team sees every use of its own server, and its own uses of any other. Its own come first.
+/// They are the lines of one value, which costs far less than a row for each.
 macro_rules! select_uses {
     ($users:literal) => {
         concat!(
-            "SELECT CASE WHEN u.team_id = $1 THEN u.name ELSE o.name || '/' || u.name END AS name,
-                 t.version, COUNT(*) OVER () AS total
-             FROM attachments t ",
+            "SELECT MAX(total) AS total, string_agg(
+                 CAST(version AS TEXT) || ' ' ||
+                     CASE WHEN is_guest = 0 THEN name ELSE team || '/' || name END,
+                 '\n' ORDER BY is_guest, team, name, version) AS uses
+             FROM (SELECT CASE WHEN u.team_id = $1 THEN 0 ELSE 1 END AS is_guest, o.name AS team,
+                       u.name AS name, t.version AS version, COUNT(*) OVER () AS total
+                   FROM attachments t ",
             $users,
             " JOIN teams o ON o.id = u.team_id JOIN servers s ON s.id = t.server_id
-             WHERE t.server_id = $2 AND (u.team_id = $1 OR s.team_id = $1)
-             ORDER BY CASE WHEN u.team_id = $1 THEN 0 ELSE 1 END, o.name, u.name, t.version
-             LIMIT 1000"
+                   WHERE t.server_id = $2 AND (u.team_id = $1 OR s.team_id = $1)
+                   ORDER BY 1, 2, 3, 4 LIMIT 1000) shown"
         )
     };
+}
+
+fn counted(rows: &[AnyRow], window: &Window) -> Result<Page<CountedServer>> {
+    let servers = rows.iter().map(|row| {
+        let (team_name, agents) = (row.try_get("team_name")?, row.number("agents")?);
+        Ok(CountedServer { record: from_row(row)?, team_name, agents })
+    });
+    Ok(window.page(servers.collect::<Result<_>>()?, |each| each.record.server.slug.to_string()))
 }
 
 impl TeamTx {
@@ -31,23 +69,21 @@ impl TeamTx {
         self.uses(sql, server).await
     }
 
-    /// How many agents of any team have each of these servers. Those with none are left out.
-    pub async fn agent_counts(&mut self, servers: &[&ServerId]) -> Result<HashMap<ServerId, u64>> {
-        if servers.is_empty() {
-            return Ok(HashMap::new());
-        }
-        let sql = "SELECT t.server_id, COUNT(*) AS count FROM attachments t
-                   JOIN agents u ON u.template_id = t.template_id AND u.version = t.version
-                   WHERE t.server_id IN ({rows}) GROUP BY t.server_id";
-        let query = with_rows(sql, servers.len(), 1).persistent(false);
-        let query = servers.iter().fold(query, |query, id| query.bind(id.as_str()));
-        let rows = query.fetch_all(self.sql()).await?;
-        rows.iter().map(|row| Ok((row.word("server_id")?, row.number("count")?))).collect()
+    pub async fn counted_servers(&mut self, window: &Window) -> Result<Page<CountedServer>> {
+        counted(&self.rows_in(window, select_counted!("s.team_id = $1")).await?, window)
     }
 
-    /// Only their names.
-    pub async fn agents_using(&mut self, server: &ServerId) -> Result<Vec<String>> {
-        Ok(self.agent_uses(server).await?.0.into_iter().map(|each| each.name).collect())
+    /// The servers of every team. Only the platform gets any.
+    pub async fn all_servers(&mut self, window: &Window) -> Result<Page<CountedServer>> {
+        let query = sqlx::query(select_counted!("$1 = $4")).bind(self.team.as_str());
+        let query = query.bind(text(&window.after)).bind(window.rows());
+        counted(&query.bind(TeamId::platform().as_str()).fetch_all(self.sql()).await?, window)
+    }
+
+    /// Only their names, and how many there are.
+    pub async fn agents_using(&mut self, server: &ServerId) -> Result<(Vec<String>, u64)> {
+        let (uses, total) = self.agent_uses(server).await?;
+        Ok((uses.into_iter().map(|each| each.name).collect(), total))
     }
 
     /// The first unarchived versions of named templates that have it, and how many there are.
@@ -66,10 +102,14 @@ impl TeamTx {
         server: &ServerId,
     ) -> Result<(Vec<ServerUse>, u64)> {
         let rows = self.rows(sql, server.as_str()).await?;
-        let total = rows.first().map_or(Ok(0), |row| row.number("total"))?;
-        let uses = rows.iter().map(|row| {
-            Ok(ServerUse { name: row.try_get("name")?, version: row.number("version")? })
+        let Some(lines) = rows[0].try_get::<Option<&str>, _>("uses")? else {
+            return Ok((Vec::new(), 0));
+        };
+        let uses = lines.lines().map(|line| {
+            let (version, name) = line.split_once(' ').unwrap_or_default();
+            let version = version.parse().map_err(|error| corrupt("version", error))?;
+            Ok(ServerUse { name: name.to_owned(), version })
         });
-        Ok((uses.collect::<Result<_>>()?, total))
+        Ok((uses.collect::<Result<_>>()?, rows[0].number("total")?))
     }
 }

@@ -38,6 +38,21 @@ pub struct Version {
     pub created_at: Timestamp,
 }
 
+/// A version's attachments as the lines of one value, which costs far less than a row for each.
+macro_rules! attachments_of {
+    ($version:literal) => {
+        concat!(
+            "(SELECT string_agg(s.slug || ' ' || t.choices, '\n' ORDER BY t.position)
+              FROM attachments t JOIN servers s ON s.id = t.server_id WHERE t.template_id = ",
+            $version,
+            ".template_id AND t.version = ",
+            $version,
+            ".version)"
+        )
+    };
+}
+pub(super) use attachments_of;
+
 impl Grants {
     pub fn slugs(&self) -> Vec<Slug> {
         self.attachments.iter().map(|each| each.slug.clone()).collect()
@@ -51,15 +66,19 @@ impl Grants {
         self.attachments.iter().position(is_named)
     }
 
-    /// From the rows of one version, joined with its attachments and their servers.
-    pub(super) fn from_rows(rows: &[AnyRow]) -> Result<Self> {
-        let mut attachments = Vec::new();
-        for row in rows {
-            if let Some(slug) = row.word("slug")? {
-                attachments.push(Attached { slug, attachment: row.json("choices")? });
-            }
-        }
-        Ok(Self { options: rows[0].json("options")?, attachments })
+    /// From the columns `options` and `attachments`, which [`attachments_of`] gives.
+    pub(super) fn from_row(row: &AnyRow) -> Result<Self> {
+        let attached = |line: &str| {
+            let (slug, choices) = line.split_once(' ').unwrap_or_default();
+            Ok(Attached {
+                slug: slug.parse().map_err(|error| corrupt("slug", error))?,
+                attachment: serde_json::from_str(choices)
+                    .map_err(|error| corrupt("choices", error))?,
+            })
+        };
+        let lines = row.try_get::<Option<&str>, _>("attachments")?.unwrap_or_default().lines();
+        let attachments = lines.map(attached).collect::<Result<_>>()?;
+        Ok(Self { options: row.json("options")?, attachments })
     }
 }
 
@@ -68,16 +87,7 @@ pub(super) fn optional_version(row: &AnyRow, column: &str) -> Result<Option<u32>
     Ok(Some(row.number(column)?).filter(|version| *version > 0))
 }
 
-/// Splits joined rows into those of each entity, which the text in `column` tells apart.
-pub(super) fn grouped<'a>(
-    rows: &'a [AnyRow],
-    column: &'a str,
-) -> impl Iterator<Item = &'a [AnyRow]> {
-    rows.chunk_by(move |a, b| a.try_get::<&str, _>(column).ok() == b.try_get(column).ok())
-}
-
-fn from_rows(rows: &[AnyRow]) -> Result<Version> {
-    let row = &rows[0];
+fn from_row(row: &AnyRow) -> Result<Version> {
     let agents = row.number("agents")?;
     Ok(Version {
         number: row.number("version")?,
@@ -86,7 +96,7 @@ fn from_rows(rows: &[AnyRow]) -> Result<Version> {
         archived: row.flag("archived")?
             || (row.word::<Option<String>>("name")?.is_none() && agents == 0),
         agents,
-        grants: Grants::from_rows(rows)?,
+        grants: Grants::from_row(row)?,
         created_at: row.time("created_at")?,
     })
 }
@@ -115,9 +125,11 @@ impl TeamTx {
         below: i64,
         limit: i64,
     ) -> Result<Vec<Version>> {
-        let rows = sqlx::query(
-            "SELECT v.*, CAST(v.version AS TEXT) AS label, t.choices, s.slug FROM (
-                 SELECT v.version, v.based_on, v.note, v.options,
+        let rows = sqlx::query(concat!(
+            "SELECT v.*, ",
+            attachments_of!("v"),
+            " AS attachments FROM (
+                 SELECT v.template_id, v.version, v.based_on, v.note, v.options,
                      v.created_at, v.archived + p.archived AS archived, p.name,
                      (SELECT COUNT(*) FROM agents a WHERE a.template_id = $2
                       AND a.version = v.version AND a.team_id = $1) AS agents
@@ -127,12 +139,10 @@ impl TeamTx {
                           OR EXISTS (SELECT 1 FROM agents a WHERE a.template_id = $2
                                      AND a.version = v.version AND a.team_id = $1))
                  ORDER BY v.version DESC LIMIT $4) v
-             LEFT JOIN attachments t ON t.template_id = $2 AND t.version = v.version
-             LEFT JOIN servers s ON s.id = t.server_id
-             ORDER BY v.version DESC, t.position",
-        );
+             ORDER BY v.version DESC",
+        ));
         let query = rows.bind(self.team.as_str()).bind(template.as_str()).bind(below).bind(limit);
-        grouped(&query.fetch_all(self.sql()).await?, "label").map(from_rows).collect()
+        query.fetch_all(self.sql()).await?.iter().map(from_row).collect()
     }
 
     /// The versions that this team may deploy, oldest first. For a private template, all of them.

@@ -5,6 +5,7 @@ use crate::StoreError;
 use crate::config::{Store, columns::*};
 use futures_util::TryStreamExt;
 use jiff::Timestamp;
+use serde_json::value::{RawValue, to_raw_value};
 use sqlx::{AnyConnection, AssertSqlSafe, Row};
 use toolgate_model::TeamId;
 use toolgate_model::api::{AuditQuery, AuditRecord, CallQuery, Page};
@@ -86,10 +87,14 @@ fn statement(topics: usize) -> String {
     )
 }
 
+/// Text that is no longer one line of JSON is shown as a string: it may be evidence.
+fn state(text: &str) -> Box<RawValue> {
+    let json = serde_json::from_str(text).ok().filter(|_| !text.contains(['\n', '\r']));
+    json.unwrap_or_else(|| to_raw_value(text).expect("a string is JSON"))
+}
+
 fn record(entry: AuditEntry, team: Option<String>) -> AuditRecord {
     let AuditEntry { number, at, actor, event, hash, .. } = entry;
-    // Text that is no longer JSON is shown as it is: it may be evidence.
-    let state = |text: String| serde_json::from_str(&text).unwrap_or_else(|_| text.into());
     AuditRecord {
         number: number.to_string(),
         time: at,
@@ -101,8 +106,8 @@ fn record(entry: AuditEntry, team: Option<String>) -> AuditRecord {
         outcome: event.outcome,
         subject: event.subject,
         subject_id: event.subject_id,
-        before: state(event.before),
-        after: state(event.after),
+        before: state(&event.before),
+        after: state(&event.after),
         hash: hex::encode(hash),
     }
 }

@@ -1,5 +1,5 @@
 use super::*;
-use toolgate_model::{Attachment, KeyDigest, KeyId, ModeChoice, api::KeyView};
+use toolgate_model::{AgentId, Attachment, KeyDigest, KeyId, ModeChoice, api::KeyView};
 
 fn granting(servers: &[&Server]) -> Grants {
     let attachments = servers.iter().map(|server| Attached {
@@ -124,7 +124,7 @@ async fn an_old_version_is_kept_but_never_grants_a_new_server_of_the_same_slug()
     change.insert_agent("bot", &grants).await.unwrap();
     let agent = change.agent("bot").await.unwrap().unwrap();
     assert_eq!((&agent.grants, agent.based_on), (&grants, None));
-    assert_eq!(change.agents_using(&crm.id).await.unwrap(), ["bot"]);
+    assert_eq!(change.agents_using(&crm.id).await.unwrap(), (vec!["bot".to_owned()], 1));
 
     let next = change.insert_private_version(&agent.id, Some(1), &Grants::default()).await.unwrap();
     change
@@ -136,13 +136,46 @@ async fn an_old_version_is_kept_but_never_grants_a_new_server_of_the_same_slug()
         (edited.position.current.version, edited.based_on, edited.latest_version),
         (2, Some(1), 2)
     );
-    assert!(change.agents_using(&crm.id).await.unwrap().is_empty());
+    assert_eq!(change.agents_using(&crm.id).await.unwrap(), (Vec::new(), 0));
     change.update_agent(&agent).await.unwrap();
     assert_eq!(change.agent("bot").await.unwrap().unwrap().grants, grants);
 
     change.delete_server(&crm.id).await.unwrap();
     add_server(&mut change, "crm", &[]).await;
     assert_eq!(change.agent("bot").await.unwrap().unwrap().grants.attachments, []);
+}
+
+#[tokio::test]
+async fn agents_that_share_a_version_each_have_it_whole_with_only_their_own_modes_on_any_page() {
+    let site = Site::new();
+    let (store, team) = site.open().await;
+    let mut change = begin(&store, &team).await;
+    let wiki = add_server(&mut change, "wiki", &[]).await;
+    let crm = add_server(&mut change, "crm", &[]).await;
+    let mut shared = granting(&[&wiki, &crm]);
+    shared.attachments[0].attachment.modes.insert("two\nlines 'quoted'".into(), ModeChoice::Ask);
+    let template = change.insert_template("shared").await.unwrap();
+    let version = change.insert_version(&template, None, "", &shared).await.unwrap();
+    let on = Deployment { template, version };
+    for name in ["d", "a", "c"] {
+        change.insert_agent_on(&AgentId::random(), name, &on).await.unwrap();
+    }
+    change.insert_agent("b", &granting(&[&crm])).await.unwrap();
+    let mut narrowed = change.agent("a").await.unwrap().unwrap();
+    narrowed.own_modes = [(crm.id.clone(), [("tool".into(), ModeChoice::Off)].into())].into();
+    change.update_agent(&narrowed).await.unwrap();
+
+    let all = change.agents(&first(9)).await.unwrap().items;
+    let is_as_shared: Vec<_> = all.iter().map(|agent| agent.grants == shared).collect();
+    assert_eq!(is_as_shared, [false, false, true, true]);
+    let later = change.agents(&Window { after: "b".into(), limit: 9 }).await.unwrap();
+    assert_eq!(later.items, all[2..]);
+
+    let (names, count) = change.agents_using(&wiki.id).await.unwrap();
+    assert_eq!((names.join(" "), count), ("a c d".to_owned(), 3));
+    let counted = change.counted_servers(&first(9)).await.unwrap().items;
+    assert_eq!(counted.iter().map(|each| each.agents).collect::<Vec<_>>(), [4, 3]);
+    assert!(change.all_servers(&first(9)).await.unwrap().items.is_empty());
 }
 
 #[tokio::test]
