@@ -94,6 +94,7 @@ async fn a_fresh_installation_passes_and_what_goes_wrong_later_is_named() {
     report.expect("servers_review", "warning", "default/changing");
     report.expect("file_modes", "warning", "chmod 600").expect("audit_log", "ok", "intact");
     assert_eq!(report.expect("runtimes", "fault", "default/local").faults(), ["runtimes"]);
+    assert_eq!(report.has("nodes", "ok", "1 node"), world.database.url().is_some());
     assert_eq!(report.has("clock", "ok", ""), world.database.url().is_some());
 
     Report::of(&world, &[("TOOLGATE_TOKEN", "tgo_wrong")]).await.expect(

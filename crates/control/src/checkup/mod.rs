@@ -10,13 +10,18 @@ use crate::{
     scope::{Scope, Visitor},
 };
 use base64::{Engine, engine::general_purpose::URL_SAFE_NO_PAD};
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 use tokio::task::spawn_blocking;
-use toolgate_model::api::{Checkup, Diagnosis, Installation, Machine};
+use toolgate_model::{
+    LeaseHolder,
+    api::{Checkup, Diagnosis, Installation, Machine},
+    counted,
+};
 use toolgate_store::DatabaseFacts;
 
 const CLOCK_WARNING_MILLIS: i128 = 1000;
 const CLOCK_FAULT_MILLIS: i128 = 30_000;
+const NODE_SILENCE: Duration = Duration::from_secs(3);
 const NAMES_SHOWN: usize = 5;
 
 impl Visitor {
@@ -32,6 +37,10 @@ impl Scope {
         let (store, public_base_url) = (self.visitor().store(), machine.public_base_url());
         let mut checks = of_database(&store.database().facts().await?);
         checks.push(opens());
+        if let Some(leases) = store.database().leases() {
+            let nodes = leases.holders().await;
+            checks.push(of_nodes(&nodes.map_err(|_| ApiError::internal("no list of nodes came"))?));
+        }
 
         let mut servers = self.survey_servers().await?;
         servers.awaiting_sign_in.extend(store.servers_with_broken_shared_accounts().await?);
@@ -59,6 +68,29 @@ impl Scope {
         let (version, installation) = (env!("CARGO_PKG_VERSION"), self.visitor().installation());
         Ok(Checkup { version: version.to_owned(), installation, public_base_url, checks })
     }
+}
+
+fn of_nodes(nodes: &[LeaseHolder]) -> Diagnosis {
+    let urls = |are_silent| {
+        let alike = nodes.iter().filter(|node| (node.silent_for >= NODE_SILENCE) == are_silent);
+        alike.map(|node| node.url.clone()).collect::<Vec<_>>()
+    };
+    if let Some(silent) = listed(&urls(true)) {
+        let fix = "Check that each is running and reaches the database.";
+        return Diagnosis::warning("nodes", format!("Not renewing their leases: {silent}."), fix);
+    }
+    let mut all = urls(false);
+    all.sort();
+    if let Some(pair) = all.windows(2).find(|pair| pair[0] == pair[1]) {
+        let fix = "Give each node a --node-url that leads to it alone.";
+        return Diagnosis::warning(
+            "nodes",
+            format!("Several nodes have the URL {}.", pair[0]),
+            fix,
+        );
+    }
+    let names = listed(&all).unwrap_or_default();
+    Diagnosis::ok("nodes", format!("{}: {names}.", counted(all.len(), "node")))
 }
 
 fn opens() -> Diagnosis {
@@ -96,6 +128,19 @@ fn listed(names: &[String]) -> Option<String> {
 mod tests {
     use super::*;
     use toolgate_model::api::DiagnosisLevel::{Fault, Ok, Warning};
+
+    #[test]
+    fn a_silent_node_and_a_shared_url_are_warnings() {
+        let node = |url: &str, seconds| LeaseHolder {
+            id: String::new(),
+            url: url.into(),
+            is_draining: false,
+            silent_for: Duration::from_secs(seconds),
+        };
+        for (url, seconds, level) in [("b", 2, Ok), ("b", 3, Warning), ("a", 0, Warning)] {
+            assert_eq!(of_nodes(&[node("a", 0), node(url, seconds)]).level, level);
+        }
+    }
 
     #[test]
     fn a_clock_that_is_off_is_a_warning_and_then_a_fault() {
