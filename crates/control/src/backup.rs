@@ -50,7 +50,12 @@ impl Site {
             let store = Store::open(database.clone(), &keys.all()).await?;
             let mut change = store.change(&TeamId::platform(), &local_actor("operator")).await?;
             let key_id = change.master_key_id().await?;
-            change.commit(event()).await?;
+            if store.is_shared() {
+                // Nodes may be running, and would reload everything for a change without a note.
+                change.commit_noted(event(), &[(); 0]).await?;
+            } else {
+                change.commit(event()).await?;
+            }
             let calls = CallLog::open(&database, &self.data_dir).await?;
             let folded = calls.fold().await;
             calls.close().await;

@@ -1,4 +1,4 @@
-//! Rotating the master key of several nodes, by the steps in `docs/backup.md`.
+//! Backups and master key rotation with several nodes, by the steps in `docs/backup.md`.
 
 use super::*;
 use crate::api::refused;
@@ -54,4 +54,18 @@ async fn nodes_follow_a_rotation_once_each_has_the_new_key() {
 
     world.options = given(OLD_KEY);
     assert!(run(world.serve_command(), "").await.failed().contains("master key is not the one"));
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_backup_that_reads_the_database_itself_makes_no_running_node_reload() {
+    let world = World::start().await;
+    let file = world.files().join("backup");
+    let mut backup = world.cli_command(&["backup", "--offline", file.to_str().unwrap()]);
+    backup.env("TOOLGATE_DATABASE_URL", world.database.url().unwrap());
+    run(backup, "").await.ok();
+
+    // The answer comes once the node has caught up.
+    world.post("/teams", json!({"name": "later"})).await.ok();
+    assert!(!world.log().contains("all routes are reloaded"));
 }
