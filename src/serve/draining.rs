@@ -72,7 +72,8 @@ impl Draining {
                 () = workers.accept(&listener) => {}
             }
             workers.close(listener).await;
-            if timeout_at(deadline, workers.drain()).await.is_err() {
+            let drained = timeout_at(deadline, workers.drain());
+            if tokio::join!(drained, gateway.release_leases()).0.is_err() {
                 cut_off(workers, gateway).await;
             }
             control.finish_refreshes().await;

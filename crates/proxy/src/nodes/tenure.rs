@@ -7,7 +7,7 @@ use std::{
     sync::{Arc, atomic::Ordering::Relaxed},
     time::{Duration, Instant},
 };
-use tokio::time::sleep;
+use tokio::time::{sleep, timeout};
 use toolgate_model::{LeaseBook, LookupFailed, random_text};
 use toolgate_upstream::OwnedTask;
 use toolgate_vault::TokenSealer;
@@ -17,6 +17,8 @@ pub(super) const LEASE_TIME: Duration = Duration::from_secs(10);
 /// For a node whose port refuses. That alone proves nothing: it may be a firewall or a wrong URL.
 const REFUSING_LEASE_TIME: Duration = Duration::from_secs(2);
 const SWEEP_PERIOD: Duration = Duration::from_secs(60);
+/// A database that is down must not hold up the stop.
+const RELEASE_TIME: Duration = Duration::from_secs(1);
 const HANDOVER_POLL: Duration = Duration::from_millis(25);
 
 impl Gateway {
@@ -58,6 +60,14 @@ impl Gateway {
         let is_in_use = self.node.end_links_of(&nodes.release_all().await);
         while is_in_use() || self.parked.awaits_answers() || self.sessions.awaits_answers() {
             sleep(HANDOVER_POLL).await;
+        }
+    }
+
+    /// For when the listener has closed. A node that had nobody to hand over to would otherwise
+    /// keep one that starts now from its leases, with no way to be reached.
+    pub async fn release_leases(&self) {
+        if let Some(nodes) = self.nodes.get().filter(|it| !it.leases.is_draining.load(Relaxed)) {
+            let _ = timeout(RELEASE_TIME, nodes.release_all()).await;
         }
     }
 

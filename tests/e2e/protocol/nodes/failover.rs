@@ -109,3 +109,23 @@ async fn a_draining_node_finishes_its_calls_and_hands_over_sessions_with_their_s
     let mut stream = open(legacy.bare(Method::GET)).await;
     assert_eq!(repeat_until_heard(&mut stream, update).await.get(&["params", "uri"]), deal);
 }
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_node_that_starts_while_the_only_other_drains_takes_over_at_once() {
+    let gate = Gate::default();
+    let tools = [counter(), Tool::new("pay").held_at(&gate)];
+    let (mut world, _crm, bot) = World::with_crm(Wire::Stdio, tools).await;
+    let client = world.client(&bot, MODERN).await;
+    let paying = tokio::spawn(client.prepare_call("mcp__crm__pay", "{}").send());
+    gate.reached_by(1).await;
+    kill_process(pid(world.process_id()), Signal::TERM).unwrap();
+    eventually("the port to close", || async { client.bare(Method::GET).open().await.err() }).await;
+
+    let other = node(&world).await;
+
+    assert_eq!(via(&other, &client).call("mcp__crm__count", "{}").await.text(), "1");
+    gate.release();
+    assert_eq!(paying.await.unwrap().text(), "{}");
+    assert!(world.exit().await.success());
+}
