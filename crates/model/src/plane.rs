@@ -21,7 +21,8 @@ pub trait DataPlane: Send + Sync {
     fn apply(&self, changes: Vec<RouteChange>);
 
     /// Calls are refused from then on. Until this is first called, the routes hold for ever.
-    fn trust_until(&self, time: Instant);
+    /// `last_change` is the number of the newest change that they hold.
+    fn trust_until(&self, time: Instant, last_change: i64);
 
     /// Guards the address or starts the command, then reads every definition. Keeps nothing open.
     fn inspect(

@@ -3,7 +3,10 @@
 use crate::problem::Problem;
 use http::StatusCode;
 use std::{
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    sync::atomic::{
+        AtomicI64, AtomicU64,
+        Ordering::{Acquire, Relaxed, Release},
+    },
     time::Instant,
 };
 
@@ -12,15 +15,22 @@ pub(crate) struct Freshness {
     origin: Instant,
     /// In milliseconds from `origin`. Zero on a lone node, which so reads no clock.
     until: AtomicU64,
+    last_change: AtomicI64,
 }
 
 impl Freshness {
     pub fn new() -> Self {
-        Self { origin: Instant::now(), until: AtomicU64::new(0) }
+        Self { origin: Instant::now(), until: AtomicU64::new(0), last_change: AtomicI64::new(0) }
     }
 
-    pub fn trust_until(&self, time: Instant) {
+    pub fn trust_until(&self, time: Instant, last_change: i64) {
         self.until.store(self.millis(time).max(1), Relaxed);
+        self.last_change.store(last_change, Release);
+    }
+
+    /// The number of the newest change that the routes hold. All nodes count alike.
+    pub fn last_change(&self) -> i64 {
+        self.last_change.load(Acquire)
     }
 
     /// Whether other nodes may have made a change that this one does not know yet.

@@ -175,8 +175,8 @@ impl DataPlane for Gateway {
         self.changed.send_replace(());
     }
 
-    fn trust_until(&self, time: Instant) {
-        self.freshness.trust_until(time);
+    fn trust_until(&self, time: Instant, last_change: i64) {
+        self.freshness.trust_until(time, last_change);
     }
 
     fn inspect(

@@ -2,16 +2,18 @@
 
 use super::relay::Relay;
 use crate::api::{at, refused};
+use crate::trust::held::held;
 use crate::world::{Agent, ApiReply, Node, PASSWORD, World};
 use http::Method;
 use serde_json::json;
-use toolgate_testkit::{LEGACY, MockServer, Tool, Wire, eventually};
+use tokio::net::TcpListener;
+use toolgate_testkit::{LEGACY, MODERN, MockServer, Tool, Wire, eventually, within};
 
 const LOOKUP: &str = "mcp__crm__lookup";
 const RELOADED: &str = "all routes are reloaded";
 
-async fn two_nodes(flags: &[&str]) -> (World, MockServer, Agent, Relay, Node) {
-    let (world, crm, bot) = World::with_crm(Wire::Json, [Tool::new("lookup").read_only()]).await;
+async fn two_nodes(wire: Wire, flags: &[&str]) -> (World, MockServer, Agent, Relay, Node) {
+    let (world, crm, bot) = World::with_crm(wire, [Tool::new("lookup").read_only()]).await;
     let (relay, mut command) = (Relay::to(&world).await, world.serve_command());
     command.args(flags).env("TOOLGATE_DATABASE_URL", relay.url.as_str());
     let node = world.node("b", command).await;
@@ -39,7 +41,7 @@ async fn revoke_key(world: &World, agent: &Agent) {
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn what_one_node_makes_works_at_once_on_another_and_what_it_ends_soon_stops() {
-    let (mut world, crm, bot, relay, mut b) = two_nodes(&[]).await;
+    let (mut world, crm, bot, relay, mut b) = two_nodes(Wire::Json, &[]).await;
     let new = world.agent("new", &["crm"]).await;
     b.client("/mcp", &new).call(LOOKUP, "{}").await.text();
     for (slug, path, tool) in
@@ -84,8 +86,52 @@ async fn what_one_node_makes_works_at_once_on_another_and_what_it_ends_soon_stop
 
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
+async fn a_forwarded_call_obeys_a_change_that_its_first_node_has_acknowledged() {
+    let (world, crm, bot, _relay, _holder) = two_nodes(Wire::Stdio, &[]).await;
+    let client = world.client(&bot, MODERN).await;
+    for round in 0..3 {
+        world.set_tool(&bot, "*", "ask").await;
+        held(&client.call(LOOKUP, json!({"round": round})).await);
+        world.set_tool(&bot, "*", "on").await;
+        assert_eq!(client.call(LOOKUP, "{}").await.text(), "{}");
+    }
+    assert_eq!(crm.tool_calls().len(), 4);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
+async fn a_call_that_waits_for_its_holder_is_recorded_if_its_client_leaves_or_its_key_is_revoked() {
+    let (world, crm, bot) = World::with_crm(Wire::Stdio, [Tool::new("lookup")]).await;
+    let stranger = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let mut command = world.serve_command();
+    command.args(["--node-url", &format!("http://{}", stranger.local_addr().unwrap())]);
+    let holder = world.node("b", command).await;
+    holder.client("/mcp", &bot).call(LOOKUP, "{}").await.text();
+    let client = world.client(&bot, MODERN).await;
+    let waiting = async || {
+        let call = tokio::spawn(client.prepare_call(LOOKUP, "{}").send());
+        (call, within("the call to be offered", stranger.accept()).await.unwrap())
+    };
+
+    let (call, _unanswered) = waiting().await;
+    call.abort();
+    world.ended_calls(2).await;
+
+    let (call, unanswered) = waiting().await;
+    revoke_key(&world, &bot).await;
+    drop(unanswered);
+    assert_eq!(call.await.unwrap().failure_code(), "grant_changed");
+    let calls = world.ended_calls(3).await;
+    let mut outcomes: Vec<_> = calls.iter().map(|it| it["outcome"].as_str().unwrap()).collect();
+    outcomes.sort_unstable();
+    assert_eq!(outcomes, ["cancelled", "ok", "refused"]);
+    assert_eq!(crm.tool_calls().len(), 1);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL"]
 async fn a_node_whose_database_goes_silent_refuses_calls_and_recovers_with_all_it_missed() {
-    let (mut world, crm, bot, relay, mut b) = two_nodes(&["--stale-after", "2"]).await;
+    let (mut world, crm, bot, relay, mut b) = two_nodes(Wire::Json, &["--stale-after", "2"]).await;
     let kept = world.agent("kept", &["crm"]).await;
     answers_with(&b, &kept, 200).await;
 
@@ -120,7 +166,7 @@ async fn a_node_whose_database_goes_silent_refuses_calls_and_recovers_with_all_i
 #[tokio::test]
 #[ignore = "needs PostgreSQL"]
 async fn a_database_that_went_back_is_obeyed_even_at_the_same_number() {
-    let (world, _crm, bot, _relay, b) = two_nodes(&[]).await;
+    let (world, _crm, bot, _relay, b) = two_nodes(Wire::Json, &[]).await;
     let later = world.agent("later", &["crm"]).await;
     answers_with(&b, &later, 200).await;
 

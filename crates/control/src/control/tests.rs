@@ -22,7 +22,7 @@ impl DataPlane for Listener {
         self.0.lock().extend(changes);
     }
 
-    fn trust_until(&self, _: std::time::Instant) {
+    fn trust_until(&self, _: std::time::Instant, _: i64) {
         unreachable!("the database is not shared")
     }
 

@@ -53,7 +53,7 @@ impl Progress {
         }
         *applied = step.to;
         let confirmed = as_of.max(*self.confirmed.borrow());
-        plane.trust_until(confirmed + self.stale_after);
+        plane.trust_until(confirmed + self.stale_after, applied.number());
         self.confirmed.send_replace(confirmed);
         true
     }

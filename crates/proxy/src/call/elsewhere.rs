@@ -2,14 +2,14 @@
 
 use super::{Call, Record};
 use crate::{
-    nodes::{Ending, Letter, OUTCOME_UNKNOWN, Place},
+    nodes::{Ending, Letter, Place, grant_changed, outcome_of},
     problem::Problem,
     response::Turn,
 };
 use http::{HeaderMap, StatusCode};
 use std::sync::Arc;
 use toolgate_mcp::{Request, Rope};
-use toolgate_model::{BoxFuture, Outcome, ServerId};
+use toolgate_model::{BoxFuture, ServerId};
 use toolgate_policy::{Addressee, Permit};
 
 /// A place that is not known to be this node.
@@ -74,10 +74,7 @@ impl Call {
             let decided = match !self.visit.is_outdated() || self.is_still_permitted(&permit).await
             {
                 true => Ok(permit),
-                false => Err(Problem::of_call(
-                    "grant_changed",
-                    "The grant for this call changed while it was waiting. The call did not run.",
-                )),
+                false => Err(grant_changed()),
             };
             self.start_here(decided, record, &headers).await
         })
@@ -101,8 +98,8 @@ impl Call {
         let ending = Ending::Answer(Box::new(|problem| {
             Box::pin(async move { call.unanswered(&mut later(), problem).await })
         }));
-        record.set_forwarded(true);
-        match nodes.forward(&self.visit, away.place, letter, ending).await {
+        let note_taken = |is_taken| record.set_forwarded(is_taken);
+        match nodes.forward(&self.visit, away.place, letter, ending, note_taken).await {
             Ok(turn) => {
                 record.set_forwarded(turn.is_some());
                 turn
@@ -114,9 +111,7 @@ impl Call {
     }
 
     async fn unanswered(&self, record: &mut Record, problem: Problem) -> Rope {
-        let outcome =
-            if problem.code == OUTCOME_UNKNOWN { Outcome::Unknown } else { Outcome::Failed };
-        let _ = record.finish(outcome, problem.code, 0).await;
+        let _ = record.finish(outcome_of(&problem), problem.code, 0).await;
         self.failed(problem).encode(&self.id)
     }
 }

@@ -1,6 +1,6 @@
 //! Where the messages belong that the gateway answers itself.
 
-use super::{Ending, Letter, OUTCOME_UNKNOWN, Place, wire::Verb};
+use super::{Ending, Letter, Place, outcome_of, wire::Verb};
 use crate::{
     call::Record, inbound::Client, problem::Problem, response::Turn, stream, visit::Visit,
 };
@@ -9,7 +9,7 @@ use http::{HeaderMap, StatusCode};
 use std::time::Duration;
 use tokio::time::timeout;
 use toolgate_mcp::{Json, Object, Request, Rope, method};
-use toolgate_model::{Outcome, Revision};
+use toolgate_model::Revision;
 use toolgate_upstream::Owner;
 
 /// After this, a message for every node goes to those that were known before.
@@ -44,11 +44,11 @@ pub(crate) async fn share_or_forward(
     let Some(place) = place else { return Ok(None) };
     let letter = Letter::post(visit, headers, message(method), size);
     let ending = Ending::Farewell(Some(stream::end_of_listening(id)));
-    let forwarded = nodes.forward(visit, place, letter, ending).await;
-    if let Err(Problem { code, .. }) = forwarded
+    let forwarded = nodes.forward(visit, place, letter, ending, drop).await;
+    if let Err(problem) = &forwarded
         && method != method::LISTEN
     {
-        let outcome = if code == OUTCOME_UNKNOWN { Outcome::Unknown } else { Outcome::Failed };
+        let (outcome, code) = (outcome_of(problem), problem.code);
         let _ = Record::new(visit.clone(), method, size).finish(outcome, code, 0).await;
     }
     forwarded
@@ -63,7 +63,7 @@ pub(crate) async fn for_stream(
     let Some(nodes) = visit.other_nodes() else { return Ok(None) };
     let letter = Letter::without_body(visit, headers, Verb::Get);
     let place = Place::of(&of_stream(visit, revision));
-    let forwarded = nodes.forward(visit, place, letter, Ending::Farewell(None)).await;
+    let forwarded = nodes.forward(visit, place, letter, Ending::Farewell(None), drop).await;
     forwarded.map_err(|problem| problem.with_status(StatusCode::SERVICE_UNAVAILABLE))
 }
 

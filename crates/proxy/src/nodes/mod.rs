@@ -11,7 +11,7 @@ mod tenure;
 mod wire;
 
 pub(crate) use local::{end_session, for_stream, share_or_forward, tell_others};
-pub(crate) use send::{Ending, OUTCOME_UNKNOWN};
+pub(crate) use send::{Ending, grant_changed, outcome_of};
 pub(crate) use wire::{Letter, Place};
 
 use parking_lot::Mutex;

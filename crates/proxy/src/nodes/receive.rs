@@ -107,6 +107,10 @@ impl Nodes {
         mut reply: Reply,
     ) {
         if let Some(place) = &envelope.place {
+            let is_behind = gateway.freshness.last_change() < envelope.last_change;
+            if is_behind && gateway.keys.catch_up().await.is_err() {
+                return reply.frame(frame::DECLINED, &[]).await;
+            }
             self.leases.doubt(place);
             if !matches!(self.locate(place).await, Ok(Location::Here)) {
                 return reply.frame(frame::DECLINED, &[]).await;
@@ -114,7 +118,7 @@ impl Nodes {
         }
         let visit = match identify(gateway, envelope).await {
             Ok(visit) => visit,
-            // The sender knows the caller, so one of the two has yet to hear of a change.
+            // The sender will hear of the revocation too, or this node will recover.
             Err(_) => return reply.frame(frame::DECLINED, &[]).await,
         };
         if let Some(id) = &envelope.unless_sessionless

@@ -12,9 +12,10 @@ use http::StatusCode;
 use std::{sync::Arc, time::Duration};
 use tokio::time::{Instant, timeout, timeout_at};
 use toolgate_mcp::Rope;
-use toolgate_model::{BoxFuture, TeamId};
+use toolgate_model::{BoxFuture, Outcome, TeamId};
 
-pub(crate) const OUTCOME_UNKNOWN: &str = "outcome_unknown";
+const OUTCOME_UNKNOWN: &str = "outcome_unknown";
+const GRANT_CHANGED: &str = "grant_changed";
 /// Long enough for a dead node's leases to run out.
 const SEARCH_TIME: Duration = Duration::from_secs(15);
 const FIRST_PAUSE: Duration = Duration::from_millis(5);
@@ -32,12 +33,14 @@ pub(crate) enum Ending {
 impl Nodes {
     /// `None` if the request is to be served here. It is offered again only while it provably was
     /// not taken up, so only an error with the code [`OUTCOME_UNKNOWN`] leaves any doubt.
+    /// `note_taken` is told whenever another node has the request, or gives it back.
     pub async fn forward(
         &self,
         visit: &Visit,
         place: Place,
         letter: Letter,
         ending: Ending,
+        mut note_taken: impl FnMut(bool),
     ) -> Result<Option<Turn>, Problem> {
         let errand = letter.pack(Some(place.clone()));
         let (deadline, mut pause) = (Instant::now() + SEARCH_TIME, FIRST_PAUSE);
@@ -48,11 +51,15 @@ impl Nodes {
                 Ok(Ok(Location::At(peer))) => {
                     let (team, share) = (&visit.agent.spec.team, &visit.agent.share);
                     match self.deliver(&peer, team, share, &errand).await {
-                        Ok(mut exchange) => match first_frame(&mut exchange, visit).await {
-                            Some((frame::DECLINED, _)) => exchange.finish().await,
-                            Some(first) => return take_reply(first, exchange, visit, ending).await,
-                            None => return Err(lost()),
-                        },
+                        Ok(mut exchange) => {
+                            note_taken(true);
+                            let first = first_frame(&mut exchange, visit).await.ok_or_else(lost)?;
+                            if first.0 != frame::DECLINED {
+                                return take_reply(first, exchange, visit, ending).await;
+                            }
+                            note_taken(false);
+                            exchange.finish().await;
+                        }
                         Err(cause) => trouble = Some(format!("{}: {cause}", peer.url)),
                     }
                     self.leases.doubt(&place);
@@ -61,6 +68,10 @@ impl Nodes {
             }
             if timeout(pause, visit.gateway.cut_off.comes()).await.is_ok() {
                 break;
+            }
+            // No node would take the request of a caller who has lost access meanwhile.
+            if Box::pin(visit.again()).await.is_err_and(|it| it.status.is_client_error()) {
+                return Err(grant_changed());
             }
             pause = (pause * 2).min(LONGEST_PAUSE);
         }
@@ -156,6 +167,20 @@ fn rope(bytes: &Bytes) -> Rope {
     let mut rope = Rope::default();
     rope.push_shared(bytes);
     rope
+}
+
+/// For the record of a request that no other node answered.
+pub(crate) fn outcome_of(problem: &Problem) -> Outcome {
+    match problem.code {
+        OUTCOME_UNKNOWN => Outcome::Unknown,
+        GRANT_CHANGED => Outcome::Refused,
+        _ => Outcome::Failed,
+    }
+}
+
+pub(crate) fn grant_changed() -> Problem {
+    let message = "The grant for this call changed while it was waiting. The call did not run.";
+    Problem::of_call(GRANT_CHANGED, message)
 }
 
 fn lost() -> Problem {

@@ -69,6 +69,8 @@ pub(super) struct Envelope {
     pub caller: Credential,
     pub only_server: Option<String>,
     pub verb: Verb,
+    /// The newest that the sender obeys, and so has promised its client.
+    pub last_change: i64,
     /// Of the request as the client sent it.
     pub size: usize,
     /// `None` if it is for every node.
@@ -130,6 +132,7 @@ impl Letter {
             },
             only_server: visit.only_server().map(Into::into),
             verb,
+            last_change: visit.gateway.freshness.last_change(),
             size: 0,
             place: None,
             unless_sessionless: None,

@@ -21,6 +21,10 @@ pub struct Step {
 }
 
 impl Bookmark {
+    pub fn number(&self) -> i64 {
+        self.number
+    }
+
     pub(super) async fn latest(connection: &mut AnyConnection) -> Result<Self> {
         let query = sqlx::query_as("SELECT change_number, audit_head FROM installation");
         let (number, head) = query.fetch_one(connection).await?;
