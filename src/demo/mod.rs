@@ -66,7 +66,7 @@ pub async fn set_up(
 /// `None` if this program's path is unknown, or is not text.
 pub fn sample_server() -> Option<SampleServer> {
     let program = std::env::current_exe().ok()?.into_os_string().into_string().ok()?;
-    let confined = toolgate_sandbox::can_confine();
+    let confined = toolgate_sandbox::check_confinement().is_ok();
     Some(SampleServer { command: vec![program, SUBCOMMAND.to_owned()], confined })
 }
 

@@ -4,9 +4,14 @@ use anyhow::{Result, anyhow, ensure};
 use clap::{Args, builder::BoolishValueParser};
 use std::{env, path::Path};
 use toolgate_egress::{Authorities, Egress, Proxy, ProxyUrl, Rules};
+use toolgate_model::api::Diagnosis;
 use toolgate_sandbox::{Bundler, Launcher};
 
 const PROXY_VARIABLE: &str = "TOOLGATE_PROXY";
+const SOCKS_IGNORED: &str =
+    "ALL_PROXY names a SOCKS proxy, which is not supported, so connections are made directly.";
+const SOCKS_ADVICE: &str =
+    "Name an HTTP proxy in HTTPS_PROXY, or confirm this with `--proxy none`.";
 
 #[derive(Args)]
 #[group(skip)]
@@ -50,13 +55,28 @@ impl OutboundOptions {
 }
 
 impl Outbound {
+    pub fn diagnosis(&self) -> Option<Diagnosis> {
+        if self.ignores_socks() {
+            return Some(Diagnosis::warning("proxy", SOCKS_IGNORED, SOCKS_ADVICE));
+        }
+        let url = self.shown_proxy()?;
+        Some(Diagnosis::ok("proxy", format!("Outbound connections go through {url}.")))
+    }
+
+    fn ignores_socks(&self) -> bool {
+        !self.is_own_setting && self.for_https.is_none() && is_all_proxy_socks()
+    }
+
     /// The proxy's address, without its user and password.
-    pub fn shown_proxy(&self) -> Option<String> {
+    fn shown_proxy(&self) -> Option<String> {
         self.for_https.as_ref().or(self.for_http.as_ref()).map(ProxyUrl::shown)
     }
 
     pub fn egress(&self, rules: Rules) -> Egress {
         let egress = Egress::new(rules).trusting(self.authorities.clone().unwrap_or_default());
+        if self.ignores_socks() {
+            tracing::warn!("{SOCKS_IGNORED} {SOCKS_ADVICE}");
+        }
         let Some(proxy) = self.shown_proxy() else { return egress };
         tracing::info!(proxy, by_name = self.by_name, "outbound connections use a proxy");
         let exceptions = variable("NO_PROXY").map(|(_, list)| list).unwrap_or_default();
@@ -84,11 +104,20 @@ fn own_proxy(text: &str) -> Result<ProxyUrl> {
 }
 
 fn usual_proxy(name: &str) -> Result<Option<ProxyUrl>> {
-    let Some((name, text)) = variable(name).or_else(|| variable("ALL_PROXY")) else {
+    let fallback = || variable("ALL_PROXY").filter(|_| !is_all_proxy_socks());
+    let Some((name, text)) = variable(name).or_else(fallback) else {
         return Ok(None);
     };
     let advice = "Correct it, name another with --proxy, or connect directly with `--proxy none`.";
     text.parse().map(Some).map_err(|cause| anyhow!("{name} {cause}. {advice}"))
+}
+
+/// A desktop often has one for other programs, and that must not stop the start.
+fn is_all_proxy_socks() -> bool {
+    variable("ALL_PROXY").is_some_and(|(_, url)| {
+        let url = url.trim().to_ascii_lowercase();
+        url.split_once("://").is_some_and(|(scheme, _)| scheme.starts_with("socks"))
+    })
 }
 
 /// The name that is set, and its value. As in curl, lower case comes first.

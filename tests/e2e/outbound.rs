@@ -38,7 +38,10 @@ async fn a_bad_setting_stops_the_start_without_showing_a_password() {
     for (options, cause) in [
         (World::options().args(&["--proxy", url]), "Put the URL in TOOLGATE_PROXY"),
         (World::options().env("TOOLGATE_PROXY", url.replace("2@", "2#@")), "percent-encoded"),
-        (World::options().env("all_proxy", url.replace("http", "socks5")), "all_proxy must start"),
+        (
+            World::options().env("https_proxy", url.replace("http", "socks5")),
+            "https_proxy must start",
+        ),
         (World::options().args(&["--ca-file", "missing.pem"]), "missing.pem can't be read"),
     ] {
         world.options = options;
@@ -48,6 +51,14 @@ async fn a_bad_setting_stops_the_start_without_showing_a_password() {
     assert!(!world.data_dir().exists());
 
     world.options =
-        World::options().env("ALL_PROXY", "socks5://x.invalid").args(&["--proxy", "none"]);
+        World::options().env("HTTPS_PROXY", "socks5://x.invalid").args(&["--proxy", "none"]);
     world.restart().await;
+}
+
+#[tokio::test]
+async fn a_socks_proxy_for_all_programs_is_passed_over_with_a_warning() {
+    let world = World::options().env("all_proxy", "socks5h://me:hunter2@x.invalid").start().await;
+    for said in [world.cli(&["doctor"]).await.ok(), world.log()] {
+        assert!(said.contains("names a SOCKS proxy") && !said.contains("hunter2"), "{said}");
+    }
 }

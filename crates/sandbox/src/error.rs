@@ -16,6 +16,12 @@ pub enum LaunchError {
     )]
     NoLandlock,
     #[error(
+        "The sandbox needs the system call openat2, which is blocked for the gateway. In a systemd \
+         unit, turn off RestrictSUIDSGID and DynamicUser. In a container, allow it in the seccomp \
+         profile."
+    )]
+    NoOpenat2,
+    #[error(
         "{0} needs its container engine, which the sandbox keeps out of reach. If you trust the \
          command, run it without the sandbox."
     )]
@@ -25,7 +31,7 @@ pub enum LaunchError {
 impl LaunchError {
     pub fn code(&self) -> &'static str {
         match self {
-            Self::CommandFailed { .. } | Self::Setup { .. } => "command_failed",
+            Self::CommandFailed { .. } | Self::Setup { .. } | Self::NoOpenat2 => "command_failed",
             Self::PathRefused { .. } => "path_refused",
             Self::NoLandlock | Self::ContainerEngine(_) => "needs_unconfined",
         }

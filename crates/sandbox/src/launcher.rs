@@ -53,8 +53,8 @@ impl Launcher {
         connection: Option<&ConnectionId>,
         command: &LocalCommand,
     ) -> Result<Launched, LaunchError> {
-        if command.confined && !os::can_confine() {
-            return Err(LaunchError::NoLandlock);
+        if command.confined {
+            os::check_confinement()?;
         }
         let lock = self.in_use.lock().entry(server.clone()).or_default().clone();
         let (host, owned) = (self.host.clone(), command.clone());

@@ -26,7 +26,7 @@ mod fixture;
 pub use error::LaunchError;
 pub use host::names_key_file;
 pub use launcher::Launcher;
-pub use os::can_confine;
+pub use os::check_confinement;
 pub use plan::is_container_engine;
 pub use process::{Launched, Process};
 pub use program::check_program;

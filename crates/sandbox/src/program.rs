@@ -10,8 +10,8 @@ use std::{
 
 /// Whether a server could start `program` from this process's `PATH`. Nothing is run.
 pub fn check_program(program: &str, confined: bool) -> Result<(), LaunchError> {
-    if confined && !crate::can_confine() {
-        return Err(LaunchError::NoLandlock);
+    if confined {
+        crate::check_confinement()?;
     }
     let search_path = std::env::var("PATH").unwrap_or(crate::settings::DEFAULT_PATH.into());
     find(program, &search_path, Path::new("/")).map(drop)

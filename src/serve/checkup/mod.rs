@@ -19,6 +19,7 @@ use toolgate_model::{
     api::{Diagnosis, Machine},
     is_in_the_clear,
 };
+use toolgate_sandbox::LaunchError;
 use url::Url;
 
 const FEW_DESCRIPTORS: u64 = 4096;
@@ -31,7 +32,7 @@ pub struct ThisMachine {
     public: Option<Url>,
     certificate: Option<PathBuf>,
     trusts_a_proxy: bool,
-    outbound_proxy: Option<String>,
+    outbound_proxy: Option<Diagnosis>,
 }
 
 impl ThisMachine {
@@ -44,7 +45,7 @@ impl ThisMachine {
             public: options.public_base_url()?,
             certificate: options.tls.chain_file().map(Path::to_owned),
             trusts_a_proxy: !options.trusted_proxy.is_empty(),
-            outbound_proxy: outbound.shown_proxy(),
+            outbound_proxy: outbound.diagnosis(),
         })
     }
 
@@ -108,8 +109,7 @@ impl Machine for ThisMachine {
         let mut checks = files::examine(&self.data_dir, self.is_on_sqlite);
         checks.extend([self.exposure(), self.public_url()]);
         checks.extend(self.certificate.as_deref().and_then(certificate_file));
-        let proxy = |url| Diagnosis::ok("proxy", format!("Outbound connections go through {url}."));
-        checks.extend(self.outbound_proxy.as_ref().map(proxy));
+        checks.extend(self.outbound_proxy.clone());
         checks.extend([sandbox(), descriptors()]);
         checks
     }
@@ -143,9 +143,14 @@ pub fn expiry(check: &str, not_after: u64) -> Diagnosis {
 }
 
 fn sandbox() -> Diagnosis {
-    match toolgate_sandbox::can_confine() {
-        true => Diagnosis::ok("sandbox", "Stdio servers can be confined."),
-        false => Diagnosis::warning(
+    match toolgate_sandbox::check_confinement() {
+        Ok(()) => Diagnosis::ok("sandbox", "Stdio servers can be confined."),
+        Err(LaunchError::NoOpenat2) => Diagnosis::warning(
+            "sandbox",
+            "The system call openat2 is blocked, so stdio servers can't be confined.",
+            "In a systemd unit, turn off RestrictSUIDSGID and DynamicUser. In a container, allow it in the seccomp profile.",
+        ),
+        Err(_) => Diagnosis::warning(
             "sandbox",
             "This machine has no Landlock, so stdio servers run only with --no-sandbox.",
             "Use Linux 5.13 or later with Landlock turned on. Remote servers don't need it.",

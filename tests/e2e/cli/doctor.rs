@@ -176,3 +176,29 @@ async fn without_a_gateway_it_says_what_would_stop_one_and_touches_nothing() {
     Report::of(&world, &[]).await.expect("master_key", "fault", "missing");
     assert!(!world.data_dir().join("master-key").exists());
 }
+
+/// Runs its arguments with `openat2` answering ENOSYS, as under systemd's `RestrictSUIDSGID`.
+#[cfg(target_os = "linux")]
+const WITHOUT_OPENAT2: &str = r#"
+import ctypes, os, struct, sys
+steps = [(0x20, 0, 0, 0), (0x15, 0, 1, 437), (0x06, 0, 0, 0x50000 + 38), (0x06, 0, 0, 0x7FFF0000)]
+code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *step) for step in steps))
+prctl, word = ctypes.CDLL(None).prctl, ctypes.c_ulong
+assert prctl(38, word(1), word(0), word(0), word(0)) == 0
+assert prctl(22, word(2), struct.pack("HP", len(steps), ctypes.addressof(code))) == 0
+os.execv(sys.argv[1], sys.argv[1:])
+"#;
+
+#[tokio::test]
+#[cfg(target_os = "linux")]
+async fn a_blocked_openat2_is_named() {
+    let mut world = World::options().prepare().await;
+    let _socket = silence(&mut world);
+    let (doctor, mut command) = (world.cli_command(&[]), tokio::process::Command::new("python3"));
+    let variables = doctor.as_std().get_envs().filter_map(|(name, value)| Some((name, value?)));
+    command.env_clear().envs(variables).env("TOOLGATE_LISTEN", "127.0.0.1:0");
+    command.env("PATH", std::env::var_os("PATH").unwrap());
+    command.args(["-c", WITHOUT_OPENAT2]).arg(doctor.as_std().get_program()).arg("doctor");
+    let output = run(command, "").await;
+    assert!(output.stdout.contains("openat2 is blocked"), "{output:#?}");
+}

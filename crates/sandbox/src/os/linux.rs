@@ -1,24 +1,38 @@
 //! Landlock, capabilities and the rest of what only Linux has.
 
-use crate::grants::{Access, Grant};
+use crate::{
+    LaunchError,
+    grants::{Access, Grant},
+};
 use landlock::{
     ABI, Access as _, AccessFs, BitFlags, CompatLevel, Compatible, PathBeneath, Ruleset,
     RulesetAttr, RulesetCreatedAttr, RulesetError, RulesetStatus, Scope,
 };
 use rustix::{
     fs::{CWD, Mode, OFlags, ResolveFlags, openat2},
+    io::Errno,
     process::{self, DumpableBehavior, Pid},
     thread::{self, CapabilitySet, CapabilitySets},
 };
-use std::{io, path::Path};
+use std::{io, os::fd::OwnedFd, path::Path};
 
 /// The newest ABI whose rights we have thought about. An older kernel enforces what it knows.
 const NEWEST: ABI = ABI::V9;
 
 /// Whether this machine can run a server in the sandbox.
-pub fn can_confine() -> bool {
+pub fn check_confinement() -> Result<(), LaunchError> {
     let strict = Ruleset::default().set_compatibility(CompatLevel::HardRequirement);
-    strict.handle_access(AccessFs::from_all(ABI::V1)).and_then(Ruleset::create).is_ok()
+    let created = strict.handle_access(AccessFs::from_all(ABI::V1)).and_then(Ruleset::create);
+    created.map_err(|_| LaunchError::NoLandlock)?;
+    // Without it no path could be granted, and a server would see only "Permission denied".
+    match open_without_links(Path::new("/")) {
+        Err(Errno::NOSYS | Errno::PERM) => Err(LaunchError::NoOpenat2),
+        _ => Ok(()),
+    }
+}
+
+fn open_without_links(path: &Path) -> Result<OwnedFd, Errno> {
+    openat2(CWD, path, OFlags::PATH | OFlags::CLOEXEC, Mode::empty(), ResolveFlags::NO_SYMLINKS)
 }
 
 /// After this, `environ`, `mem` and `ptrace` take a capability that no server has.
@@ -60,8 +74,7 @@ fn restrict(grants: &[Grant]) -> Result<RulesetStatus, RulesetError> {
         .create()?;
     for Grant { path, access } in grants {
         // The path had no link in it when it was checked. If it has one now, it gets nothing.
-        let flags = OFlags::PATH | OFlags::CLOEXEC;
-        if let Ok(file) = openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
+        if let Ok(file) = open_without_links(path) {
             ruleset = ruleset.add_rule(PathBeneath::new(file, rights(*access)))?;
         }
     }
@@ -83,7 +96,7 @@ fn drop_capabilities() -> io::Result<()> {
         for bit in 0..u64::BITS {
             let capability = CapabilitySet::from_bits_retain(1 << bit);
             match thread::remove_capability_from_bounding_set(capability) {
-                Err(rustix::io::Errno::INVAL) => break, // past the last one that the kernel has
+                Err(Errno::INVAL) => break, // past the last one that the kernel has
                 result => result?,
             }
         }

@@ -1,12 +1,12 @@
 //! Systems without Landlock. A server there gets a clean environment and nothing more.
 
-use crate::grants::Grant;
+use crate::{LaunchError, grants::Grant};
 use rustix::process::Pid;
 use std::{io, path::Path};
 
 /// Whether this machine can run a server in the sandbox.
-pub fn can_confine() -> bool {
-    false
+pub fn check_confinement() -> Result<(), LaunchError> {
+    Err(LaunchError::NoLandlock)
 }
 
 pub(crate) fn hide_memory() -> io::Result<()> {
