@@ -27,7 +27,7 @@ pub struct Backup {
 pub struct Restore {
     /// What `toolgate backup` wrote
     file: PathBuf,
-    /// The backup's master key, unless it is in TOOLGATE_MASTER_KEY or the data directory
+    /// The backup's master key, unless it is in TOOLGATE_MASTER_KEY or a data directory here
     #[arg(long, value_name = "FILE")]
     master_key_file: Option<PathBuf>,
     #[command(flatten)]
@@ -107,13 +107,21 @@ pub async fn restore(options: Restore) -> Result<()> {
     let site = site(&options.storage)?;
     let file = File::open(&options.file);
     let file = file.with_context(|| format!("Could not read {}", options.file.display()))?;
-    let restored = site.restore(BufReader::new(file), options.master_key_file.as_deref()).await;
-    let taken_at = output::time(restored.context("The restore failed")?);
+    // Where `toolgate backup` looks for the gateway on this machine.
+    let own = api::variable("TOOLGATE_DATA_DIR").map(PathBuf::from);
+    let usual: Vec<_> = own.into_iter().chain(super::default_data_dir().ok()).collect();
+    let restored = site.restore(BufReader::new(file), options.master_key_file.as_deref(), &usual);
+    let (taken_at, key_file) = restored.await.context("The restore failed")?;
+    let taken_at = output::time(taken_at);
     let place = match site.database_url {
         Some(_) => "the PostgreSQL database".to_owned(),
         None => site.data_dir.display().to_string(),
     };
     output::line(&format!("Restored the backup of {taken_at} into {place}."))?;
+    if let Some(file) = key_file {
+        let (from, to) = (file.display(), site.data_dir.display());
+        output::line(&format!("Copied its master key from {from} into {to}."))?;
+    }
     output::line("Start `toolgate serve` with the same data directory, database and master key.")
 }
 

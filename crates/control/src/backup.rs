@@ -7,6 +7,7 @@ use crate::{
 };
 use jiff::Timestamp;
 use std::{
+    fs,
     io::{self, Read},
     path::{Path, PathBuf},
 };
@@ -68,26 +69,46 @@ impl Site {
         copied
     }
 
-    /// Returns when the backup was taken. The key in `key_file` becomes the data directory's,
-    /// unless the gateway would find it anyway.
+    /// Returns when the backup was taken, and the file whose key became the data directory's
+    /// because the gateway would have found none. Without `key_file`, the keys that are kept in
+    /// this data directory and in `other_dirs` are tried too.
     pub async fn restore(
         &self,
         source: impl Read,
         key_file: Option<&Path>,
-    ) -> Result<Timestamp, OpenError> {
-        let given = key_file.map(|file| MASTER_KEY.read(file)).transpose()?;
+        other_dirs: &[PathBuf],
+    ) -> Result<(Timestamp, Option<PathBuf>), OpenError> {
+        let offered: Vec<(PathBuf, Secret)> = match key_file {
+            Some(file) => vec![(file.to_owned(), MASTER_KEY.read(file)?)],
+            None => {
+                other_dirs.iter().chain([&self.data_dir]).flat_map(|it| kept_keys(it)).collect()
+            }
+        };
         let (keys, has_key) = (MasterKeys::find(&self.data_dir)?, MASTER_KEY.find(&self.data_dir)?);
-        let masters = given.as_ref().map_or_else(|| keys.all(), |text| vec![parse(text)]);
+        let mut masters: Vec<_> = offered.iter().map(|(_, text)| parse(text)).collect();
+        if key_file.is_none() {
+            masters.extend(keys.all());
+        }
         let backup = Backup::open(source, &masters)?;
         if has_key.is_some() && !keys.all().iter().any(|key| backup.is_under(key)) {
             return Err(OpenError::AnotherMasterKey(self.data_dir.join(MASTER_KEY.file)));
         }
+        let given = offered.into_iter().find(|(_, text)| backup.is_under(&parse(text)));
         let (to_store, taken_at) = (given.filter(|_| has_key.is_none()), backup.taken_at());
         if self.database_url.is_none() || to_store.is_some() {
             data_dir::prepare(&self.data_dir)?;
         }
         backup.restore(&self.location()).await?;
-        to_store.map(|key| MASTER_KEY.create(&self.data_dir, &key)).transpose()?;
-        Ok(taken_at)
+        let Some((file, key)) = to_store else { return Ok((taken_at, None)) };
+        MASTER_KEY.create(&self.data_dir, &key)?;
+        Ok((taken_at, Some(file)))
     }
+}
+
+/// A data directory's master key, and those that rotations have retired.
+fn kept_keys(directory: &Path) -> Vec<(PathBuf, Secret)> {
+    let files = fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path());
+    let named =
+        files.filter(|file| file.file_stem() == Some(MASTER_KEY.file.as_ref()) && file.is_file());
+    named.filter_map(|file| MASTER_KEY.read(&file).ok().map(|key| (file, key))).collect()
 }

@@ -117,3 +117,22 @@ async fn a_restore_that_is_refused_leaves_nothing_and_loses_nothing() {
     world.restart().await;
     world.get(&at("agents/later")).await.ok();
 }
+
+#[tokio::test]
+async fn a_call_that_was_approved_before_the_backup_and_ran_after_it_does_not_run_again() {
+    let (world, mut target) = (World::start().await, World::options().prepare().await);
+    let (crm, bot) = add_crm(&world).await;
+    world.set_tool(&bot, "*", "ask").await;
+    let client = world.client(&bot, MODERN).await;
+    client.call(LOOKUP, "{}").await;
+    let approval = world.get(&at("approvals")).await.ok()["items"][0]["id"].clone();
+    world.cli(&["approval", "approve", approval.as_str().unwrap()]).await.ok();
+    world.cli(&["backup", "taken"]).await.ok();
+    client.call(LOOKUP, "{}").await.text();
+
+    restore(&target, &world.files().join("taken"), &key_file(&world)).await.ok();
+    target.restart().await;
+    let again = target.client(&bot, MODERN).await.call(LOOKUP, "{}").await;
+    assert!(again.result().to_string().contains("may or may not"));
+    assert_eq!(crm.tool_calls().len(), 1);
+}

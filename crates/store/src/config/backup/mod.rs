@@ -37,7 +37,8 @@ pub enum BackupError {
     Newer,
     #[error(
         "the backup needs the master key with the id {0}, which was in use when it was taken. \
-         Give that key with --master-key-file FILE or in TOOLGATE_MASTER_KEY"
+         Give that key with --master-key-file FILE or in TOOLGATE_MASTER_KEY. A gateway keeps it \
+         as `master-key` in its data directory, and after a rotation as `master-key.{0}`"
     )]
     NeedsKey(String),
     #[error(

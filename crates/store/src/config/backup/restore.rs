@@ -80,6 +80,11 @@ impl<R: Read> Backup<R> {
         }
         migrations::advance(&mut tx, backend, CURRENT_FORMAT).await?;
 
+        // Whatever was approved may have run since, and no call runs twice.
+        let sql = "UPDATE approvals SET state = 'outcome_unknown'
+                   WHERE state = 'approved' AND expires_at > $1";
+        sqlx::query(sql).bind(file.header.taken_at.as_microsecond()).execute(&mut *tx).await?;
+
         let store = Store::new(database.clone(), file.keyring);
         let tx = store.team_tx(tx, &TeamId::platform());
         let event = Event::new("backup.restore", &file.header.id, "backup");
