@@ -197,6 +197,7 @@ impl Control {
         crate::webhooks::start(&self.jobs, publisher.clone(), self.egress.clone());
         let logs = Logs::start(&self.jobs, self.store.clone(), self.calls.clone());
         self.approvals.start(&self.jobs);
+        crate::master_key::finish_rotation(&self.jobs, self.store.clone());
         self.semantic.start(&self.jobs, publisher.clone());
         let sso = || Sso::start(&self.jobs, publisher.clone(), self.oauth.clone());
         let to_documents = self.fetches_client_documents.then(|| self.egress.clone());

@@ -1,12 +1,14 @@
 //! Finding the master key, and rotating it.
 //!
 //! A rotation is one transaction, which wraps the keyring under a key that is already stored
-//! safely. A node opens the database with either key, so it may stop at any moment.
+//! safely. A node opens the database with either key, so it may stop at any moment. Stored values
+//! are then sealed again, and each start finishes that.
 
 use crate::{
     OpenError,
     data_dir::{MASTER_KEY, NEW_MASTER_KEY, at},
     error::{ApiError, Result},
+    jobs::Jobs,
     scope::Scope,
 };
 use serde_json::json;
@@ -14,6 +16,7 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
+    time::Duration,
 };
 use toolgate_model::{Secret, TeamId, api::MasterKeyView};
 use toolgate_store::{Database, Event, Location, Store, StoreError};
@@ -155,13 +158,38 @@ impl Scope {
         store.keyring().rotate(&new);
         let id = keys.new.insert(new).id();
         keys.settle_files(store.keyring()).map_err(ApiError::internal)?;
+        let resealed = reseal(store.clone()).await;
         if !store.erase_old_keyring().await.unwrap_or(false) {
             tracing::warn!(
                 "the old master key opens the database's file until its next checkpoint"
             );
         }
+        resealed.map_err(|_| {
+            let message = format!(
+                "The master key is now {id}, but some values are still sealed under the old one. \
+                 Check the database, and restart a node to finish."
+            );
+            ApiError::conflict("rotation_unfinished", message)
+        })?;
         Ok(keys.view(id))
     }
+}
+
+/// For a rotation that was interrupted, and for what a node sealed before it had restarted.
+pub(crate) fn finish_rotation(jobs: &Jobs, store: Store) {
+    if store.keyring().has_other_keys() {
+        jobs.every("Sealing values under the master key", Duration::MAX, move || {
+            reseal(store.clone())
+        });
+    }
+}
+
+async fn reseal(store: Store) -> Result<()> {
+    let unreadable = store.reseal().await?;
+    if unreadable > 0 {
+        tracing::warn!(unreadable, "some stored values do not open, and were left as they are");
+    }
+    Ok(())
 }
 
 fn unusable(cause: impl std::fmt::Display) -> ApiError {

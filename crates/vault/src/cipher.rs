@@ -7,7 +7,7 @@ use chacha20poly1305::{
 use toolgate_model::random_bytes;
 
 /// Long enough to be drawn at random for any number of messages.
-const NONCE_BYTES: usize = 24;
+pub(crate) const NONCE_BYTES: usize = 24;
 /// The nonce and the tag.
 pub(crate) const OVERHEAD_BYTES: usize = NONCE_BYTES + 16;
 
@@ -20,7 +20,16 @@ impl Cipher {
     }
 
     pub(crate) fn encrypt(&self, plain: &[u8], context: &[u8]) -> Vec<u8> {
-        let nonce = random_bytes::<NONCE_BYTES>();
+        self.encrypt_with(random_bytes(), plain, context)
+    }
+
+    /// No other message may have this nonce under this key.
+    pub(crate) fn encrypt_with(
+        &self,
+        nonce: [u8; NONCE_BYTES],
+        plain: &[u8],
+        context: &[u8],
+    ) -> Vec<u8> {
         let payload = Payload { msg: plain, aad: context };
         let encrypted = self.0.encrypt(&nonce.into(), payload).expect("the value is under 256 GiB");
         [&nonce[..], &encrypted].concat()

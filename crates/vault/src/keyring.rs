@@ -1,7 +1,11 @@
 //! An installation's keys, and the format of a sealed value:
 //! version (1 byte), key id (8), nonce (24), ciphertext, tag (16).
 
-use crate::{MasterKey, Signer, Slot, TokenSealer, cipher::Cipher, master::MIN_MASTER_KEY_BYTES};
+use crate::{
+    MasterKey, Signer, Slot, TokenSealer,
+    cipher::{Cipher, NONCE_BYTES},
+    master::MIN_MASTER_KEY_BYTES,
+};
 use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use toolgate_model::{Secret, random_bytes};
 
@@ -32,6 +36,11 @@ impl Sealed {
     pub fn as_bytes(&self) -> &[u8] {
         &self.0
     }
+
+    /// Tells values apart, under whichever key they are: sealing one again keeps it.
+    pub fn nonce(&self) -> Option<&[u8; NONCE_BYTES]> {
+        self.0.get(1 + KEY_ID_BYTES..)?.first_chunk()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +53,16 @@ impl DataKey {
     fn new(bytes: [u8; 32]) -> Self {
         let id = Signer::new(&bytes).sign(&["key id"]);
         Self { id: std::array::from_fn(|index| id[index]), bytes }
+    }
+
+    fn header(&self) -> Vec<u8> {
+        [&[VERSION][..], &self.id].concat()
+    }
+
+    fn seal(&self, nonce: [u8; NONCE_BYTES], slot: Slot<'_>, plain: &[u8]) -> Sealed {
+        let header = self.header();
+        let encrypted = Cipher::new(self.bytes).encrypt_with(nonce, plain, &slot.context(&header));
+        Sealed([header, encrypted].concat())
     }
 }
 
@@ -120,9 +139,23 @@ impl Keyring {
 
     pub fn seal_bytes(&self, slot: Slot<'_>, plain: &[u8]) -> Sealed {
         let key = self.keys()[0];
-        let header = [&[VERSION][..], &key.id].concat();
-        let encrypted = Cipher::new(key.bytes).encrypt(plain, &slot.context(&header));
-        Sealed([header, encrypted].concat())
+        key.seal(random_bytes(), slot, plain)
+    }
+
+    /// The same value under the current key, if it opens. Its random nonce stays its own.
+    pub fn reseal(&self, slot: Slot<'_>, sealed: &Sealed) -> Option<Sealed> {
+        let (plain, nonce) = (self.decrypt(slot, sealed).ok()?, *sealed.nonce()?);
+        let key = self.keys()[0];
+        Some(key.seal(nonce, slot, &plain))
+    }
+
+    /// How every value under the current key begins.
+    pub fn header(&self) -> Vec<u8> {
+        self.keys()[0].header()
+    }
+
+    pub fn has_other_keys(&self) -> bool {
+        self.keys().len() > 1
     }
 
     pub fn open(&self, slot: Slot<'_>, sealed: &Sealed) -> Result<Secret, VaultError> {

@@ -2,6 +2,7 @@
 
 mod formats;
 mod nodes;
+mod resealing;
 mod restoring;
 mod rotation;
 

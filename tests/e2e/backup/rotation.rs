@@ -53,6 +53,11 @@ async fn one_command_replaces_the_key_amid_changes_and_ends_no_session() {
     world.cli(&["audit", "verify"]).await.ok();
 
     let (target, earlier) = (on_sqlite().await, world.files().join("earlier"));
+    // On the gateway's own machine, a restore finds the key that a backup needs, even a retired one.
+    let beside = world.files().join("beside");
+    let said = world.cli(&["restore", "earlier", "--data-dir", text(&beside)]).await.ok();
+    assert!(said.contains(&format!("master-key.{old_id}")), "{said}");
+    assert_eq!(fs::read_to_string(beside.join("master-key")).unwrap(), old);
     assert!(restore(&target, &earlier, &key_file(&world)).await.failed().contains(&old_id));
     restore(&target, &earlier, &world.data_dir().join(format!("master-key.{old_id}"))).await.ok();
 }
@@ -66,8 +71,10 @@ async fn a_rotation_that_stopped_before_or_after_its_commit_is_finished() {
 
     fs::write(&new_file, OTHER_KEY).unwrap();
     world.restart().await;
+    let sealed_under = resealing::header_of_secrets(&world).await;
     let new_id = world.get("/master-key").await.ok()["new_id"].clone();
     assert_eq!(world.post("/master-key/rotate", json!({})).await.ok()["id"], new_id);
+    assert_ne!(resealing::header_of_secrets(&world).await, sealed_under);
 
     world.kill();
     fs::rename(&file, &new_file).unwrap();

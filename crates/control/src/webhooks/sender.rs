@@ -95,7 +95,8 @@ impl Sender {
         let actor = Actor { name: "system".into(), source: String::new() };
         let mut change = self.publisher.begin(&seen.team, &actor).await?;
         let current = change.webhook(&seen.view.name).await?;
-        let Some(mut webhook) = current.filter(|it| it.sealed == seen.sealed) else {
+        let Some(mut webhook) = current.filter(|it| it.sealed.nonce() == seen.sealed.nonce())
+        else {
             return Ok(());
         };
         let event = Event::new("webhook.disable", &seen.view.id, &seen.view.name);

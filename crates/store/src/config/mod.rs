@@ -27,6 +27,7 @@ mod pulse;
 mod readings;
 mod refreshes;
 mod registry;
+mod resealing;
 mod rotation;
 mod routing;
 mod secrets;

@@ -3,12 +3,12 @@
 mod generate;
 
 use super::*;
-use toolgate_store::testing::CURRENT_FORMAT;
+pub use toolgate_store::testing::CURRENT_FORMAT;
 
 const ADVICE: &str = "A released format never changes: add a migration. Then, or if this format is \
     unreleased, run `cargo test --workspace --test e2e -- --ignored formats::generate`";
 
-fn folder(format: i64) -> PathBuf {
+pub fn folder(format: i64) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/formats/{format}"))
 }
 
@@ -28,7 +28,7 @@ async fn with_data(format: i64) -> World {
 }
 
 /// Only what no passing of time changes. `later_calls` were made after the backup.
-async fn assert_whole(world: &mut World, format: i64, later_calls: usize) {
+pub async fn assert_whole(world: &mut World, format: i64, later_calls: usize) {
     let expected = fs::read(folder(format).join("expected.json")).unwrap();
     let expected: Value = serde_json::from_slice(&expected).unwrap();
     // The data names ports that were the mocks', and may now be anyone's.

@@ -68,11 +68,16 @@ impl Store {
     pub async fn replace_refresh_token(&self, identity: &Identity, new: &Sealed) -> Result<()> {
         // A sign-in that keeps the token reads it and writes it back.
         let mut tx = self.begin_between_changes().await?;
-        let sql =
-            "UPDATE identities SET refresh_token = $3 WHERE person_id = $1 AND refresh_token = $2";
-        let old = identity.refresh_token.as_ref().map(Sealed::as_bytes);
-        let query = sqlx::query(sql).bind(identity.person.as_str()).bind(old).bind(new.as_bytes());
-        query.execute(&mut *tx).await?;
+        let person = identity.person.as_str();
+        let read = sqlx::query_scalar("SELECT refresh_token FROM identities WHERE person_id = $1");
+        let stored: Option<Option<Vec<u8>>> = read.bind(person).fetch_optional(&mut *tx).await?;
+        // A rotation may have sealed it again.
+        let both = stored.flatten().map(Sealed::from_stored).zip(identity.refresh_token.as_ref());
+        if both.is_some_and(|(stored, seen)| stored.nonce() == seen.nonce()) {
+            let write =
+                sqlx::query("UPDATE identities SET refresh_token = $2 WHERE person_id = $1");
+            write.bind(person).bind(new.as_bytes()).execute(&mut *tx).await?;
+        }
         Ok(tx.commit().await?)
     }
 }
