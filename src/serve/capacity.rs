@@ -1,5 +1,6 @@
 //! How much a node takes on, worked out from its flags and from what the system allows it.
 
+use super::memory::memory_limit;
 use clap::{Args, value_parser};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use std::{num::NonZeroUsize, time::Duration};
@@ -11,9 +12,6 @@ const MOST_CONNECTIONS: usize = 50_000;
 const MOST_CALLS: usize = 8192;
 /// The most that macOS grants when its hard limit is unlimited.
 const PORTABLE_FILE_LIMIT: u64 = 10_240;
-/// As a container sees them, in versions 2 and 1 of control groups.
-const MEMORY_LIMIT_FILES: [&str; 2] =
-    ["/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"];
 
 #[derive(Args)]
 pub struct Capacity {
@@ -23,7 +21,7 @@ pub struct Capacity {
     /// The most client connections [default: 50000, or five eighths of the limit on open files]
     #[arg(long, env = "TOOLGATE_MAX_CONNECTIONS", value_name = "N")]
     max_connections: Option<NonZeroUsize>,
-    /// Memory for requests and replies in transit [default: 1024, or a quarter of the memory limit]
+    /// Memory for requests and replies in transit [default: 1024, or a quarter of the memory allowed]
     #[arg(long, env = "TOOLGATE_BUFFER_MEMORY", value_parser = value_parser!(u32).range(1..), value_name = "MIB")]
     buffer_memory: Option<u32>,
     /// Close a connection that is idle for this long; keep it above your load balancer's
@@ -69,11 +67,4 @@ pub fn raise_file_limit() {
 
 fn file_limit() -> usize {
     getrlimit(Resource::Nofile).current.map_or(usize::MAX, |limit| limit as usize)
-}
-
-fn memory_limit() -> usize {
-    let read = |file| std::fs::read_to_string(file).ok()?.trim().parse().ok();
-    let own = [Resource::Data, Resource::As].map(|resource| getrlimit(resource).current);
-    let limits = MEMORY_LIMIT_FILES.map(read).into_iter().chain(own).flatten();
-    limits.min().map_or(usize::MAX, |limit| limit as usize)
 }

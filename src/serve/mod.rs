@@ -5,6 +5,7 @@ mod checkup;
 mod cluster;
 mod draining;
 mod logging;
+mod memory;
 mod metrics;
 mod node_url;
 mod options;
