@@ -79,6 +79,7 @@ impl Front {
         if path != METRICS_PATH
             && let Some(refusal) = self.gate.refusal(path, request.headers())
         {
+            discard(request.into_body());
             return refusal.map(Either::Left);
         }
         self.activity.note();

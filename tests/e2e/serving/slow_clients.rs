@@ -85,16 +85,19 @@ async fn idle_connections_make_way_when_descriptors_run_out() {
 }
 
 #[tokio::test]
-async fn an_oversized_api_request_is_refused_by_its_head_and_may_still_be_sent_whole() {
+async fn a_request_that_is_refused_by_its_head_may_still_be_sent_whole() {
     const LENGTH: usize = 12 << 20;
     let world = World::start().await;
-    let head = format!(
-        "POST /api/v1/tokens HTTP/1.1\r\nhost: localhost\r\ncontent-length: {LENGTH}\r\n\r\n"
-    );
-    let mut connection = Raw::sending(&world, head.as_bytes()).await;
+    for (path, host, code) in
+        [("/api/v1/tokens", "localhost", "request_too_large"), ("/mcp", "example.com", "bad_host")]
+    {
+        let head =
+            format!("POST {path} HTTP/1.1\r\nhost: {host}\r\ncontent-length: {LENGTH}\r\n\r\n");
+        let mut connection = Raw::sending(&world, head.as_bytes()).await;
 
-    assert!(connection.reply().await.contains("request_too_large"));
-    connection.send(&vec![b' '; LENGTH]).await;
-    connection.send(PROBE).await;
-    assert!(connection.reply().await.starts_with("HTTP/1.1 200"));
+        assert!(connection.reply().await.contains(code));
+        connection.send(&vec![b' '; LENGTH]).await;
+        connection.send(PROBE).await;
+        assert!(connection.reply().await.starts_with("HTTP/1.1 200"));
+    }
 }
