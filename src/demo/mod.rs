@@ -6,7 +6,7 @@ mod tools;
 
 pub use notes_server::serve_notes;
 
-use crate::cli::{self, Api, is_missing, line, shell_word};
+use crate::cli::{self, Api, is_missing, shell_word};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 use std::path::Path;
@@ -21,13 +21,13 @@ const SUBCOMMAND: &str = "demo-notes";
 /// Nodes that start together get in each other's way, and each conflict leaves less to do.
 const ATTEMPTS: usize = 5;
 
-/// Safe to repeat: notes, choices and earlier keys stay, and a new key is printed.
+/// Returns what to do next, with a new key. Safe to repeat: notes, choices and earlier keys stay.
 pub async fn set_up(
     own_url: &str,
     base_url: &str,
     operator_token: &Secret,
     data_dir: &Path,
-) -> Result<()> {
+) -> Result<String> {
     let api = Api::of_own_listener(own_url, DEFAULT_TEAM, operator_token)?;
     let add_both = async || {
         add_server(&api).await.context("Could not set up the demo's notes server")?;
@@ -49,7 +49,7 @@ pub async fn set_up(
     let url = format!("{base_url}/mcp");
     let setup = Setup { url: &url, key: Some(key), program: "toolgate" };
     let config = Client::ClaudeCode.config(&serde_json::from_value(agent.clone())?, &setup);
-    line(&format!(
+    Ok(format!(
         "\nThe demo is ready: a server `{SLUG}` and an agent `{AGENT}`.\n\
          Tools that read run at once, and `add_note` waits for your approval.\n\n\
          Connect an MCP client (this is {} for {}):\n\n{}\n\n\

@@ -56,6 +56,14 @@ impl Logging {
             ended => cli::report(ended),
         }
     }
+
+    /// On standard output, which a container's log joins with standard error.
+    pub fn notice(self, text: &str) -> Result<()> {
+        match self.log_format {
+            Format::Text => cli::line(text),
+            Format::Json => cli::line(&log::as_events(text)),
+        }
+    }
 }
 
 /// For a command line that can't be parsed, so that its words are all there is to go by.

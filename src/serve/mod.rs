@@ -23,6 +23,7 @@ use crate::{cli, demo};
 use anyhow::{Context, Result, anyhow};
 use draining::StopSignals;
 use futures_util::future::OptionFuture;
+use logging::Logging;
 use std::{
     net::{Ipv4Addr, Ipv6Addr, SocketAddr},
     path::Path,
@@ -97,7 +98,7 @@ pub async fn run(options: Options) -> Result<()> {
     // Only the public name is sure to be in the certificate.
     let demo_url = if tls.is_some() { &public_base_url } else { &own_url };
     let workers = Workers::start(options.workers(), front(&options, &gateway, gate, api), tls)?;
-    announce(&control, &own_url).await?;
+    announce(&control, &own_url, options.logging).await?;
 
     let set_up = set_up_demo(&options, address, demo_url, &control, &data_dir);
     let ended = tokio::select! {
@@ -132,10 +133,11 @@ async fn set_up_demo(
         return Ok(());
     }
     let own_url = format!("{}://{}", options.tls.scheme(), reachable(address));
-    demo::set_up(&own_url, shown_url, &control.operator_token(), data_dir).await
+    let guide = demo::set_up(&own_url, shown_url, &control.operator_token(), data_dir).await?;
+    options.logging.notice(&guide)
 }
 
-async fn announce(control: &Control, own_url: &str) -> Result<()> {
+async fn announce(control: &Control, own_url: &str, logging: Logging) -> Result<()> {
     let setup = control.setup_link().await?.map(|link| {
         format!(
             "\n\nOpen this one-time link within 24 hours to create the first admin:\n  {link}\n\
@@ -144,7 +146,8 @@ async fn announce(control: &Control, own_url: &str) -> Result<()> {
         )
     });
     // A closed standard output is no reason to stop serving.
-    let _ = cli::line(&format!("Toolgate is listening on {own_url}{}", setup.unwrap_or_default()));
+    let _ =
+        logging.notice(&format!("Toolgate is listening on {own_url}{}", setup.unwrap_or_default()));
     Ok(())
 }
 

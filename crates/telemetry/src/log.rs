@@ -2,6 +2,8 @@
 
 mod json;
 
+pub use json::as_events;
+
 use json::AsJson;
 use std::{
     backtrace::{Backtrace, BacktraceStatus},

@@ -32,6 +32,8 @@ async fn every_line_is_json_and_none_has_a_secret_at_the_fullest_level() {
         ![PRIVATE, &bot.key, &world.operator_token()].iter().any(|it| log.contains(it)),
         "{log}"
     );
+    let notice = objects_in(&world.output());
+    assert!(notice[2]["message"].as_str().unwrap().starts_with(&world.url), "the one-time link");
     let calls: Vec<_> = lines.iter().filter(|line| line["message"] == "call").collect();
     let fields = |at: usize| ["level", "tool", "outcome"].map(|key| calls[at][key].clone());
     assert_eq!([fields(0), fields(1)], [["DEBUG", "find", "ok"], ["DEBUG", forged, "refused"]]);

@@ -25,7 +25,9 @@ impl Gateway {
             ready(super::read(&output).split_once('\n').map(|(line, _)| line.to_owned()))
         })
         .await;
-        let url = first_line.strip_prefix("Toolgate is listening on ");
+        let event: serde_json::Value = serde_json::from_str(&first_line).unwrap_or_default();
+        let message = event["message"].as_str().unwrap_or(&first_line);
+        let url = message.strip_prefix("Toolgate is listening on ");
         (gateway, url.unwrap_or_else(|| panic!("no URL in {first_line:?}")).into())
     }
 

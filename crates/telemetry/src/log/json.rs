@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 use std::fmt;
 use tracing::{
-    Event, Subscriber,
+    Event, Level, Subscriber,
     field::{Field, Visit},
 };
 use tracing_subscriber::{
@@ -24,17 +24,33 @@ where
         mut out: Writer<'_>,
         event: &Event<'_>,
     ) -> fmt::Result {
-        let mut fields = Fields(Map::new());
-        fields.add("timestamp", format!("{:.6}", jiff::Timestamp::now()));
-        fields.add("level", event.metadata().level().as_str());
+        let mut fields = Fields::new(*event.metadata().level());
         event.record(&mut fields);
         writeln!(out, "{}", Value::Object(fields.0))
     }
 }
 
+/// Each line of a text that is not blank, in the form of an event.
+pub fn as_events(text: &str) -> String {
+    let event = |line: &str| {
+        let mut fields = Fields::new(Level::INFO);
+        fields.add("message", line);
+        Value::Object(fields.0).to_string()
+    };
+    let lines = text.lines().map(str::trim).filter(|line| !line.is_empty());
+    lines.map(event).collect::<Vec<_>>().join("\n")
+}
+
 struct Fields(Map<String, Value>);
 
 impl Fields {
+    fn new(level: Level) -> Self {
+        let mut fields = Self(Map::new());
+        fields.add("timestamp", format!("{:.6}", jiff::Timestamp::now()));
+        fields.add("level", level.as_str());
+        fields
+    }
+
     fn add(&mut self, name: &str, value: impl Into<Value>) {
         self.0.entry(name).or_insert(value.into());
     }
