@@ -24,10 +24,6 @@ pub struct Tokens {
 }
 
 impl Tokens {
-    pub fn cannot_be_renewed(&self) -> bool {
-        self.expires_at.is_some() && self.refresh.is_none()
-    }
-
     pub(crate) fn read(reply: &Reply, vendors: &Vendors, asked_at: Timestamp) -> Result<Self> {
         let mut holders = vendors.token_holders.iter().filter_map(|at| reply.json.pointer(at));
         holders.find_map(|holder| Self::held_by(holder, asked_at)).ok_or_else(|| {

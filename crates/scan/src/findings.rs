@@ -56,8 +56,8 @@ impl Findings {
     }
 }
 
-/// The text on one line, with each invisible character spelled out.
-pub fn visible(text: &str) -> String {
+/// A text as a finding would quote it, but uncut: on one line, invisible characters spelled out.
+pub fn whole_excerpt(text: &str) -> String {
     excerpt(text, usize::MAX)
 }
 

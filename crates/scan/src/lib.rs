@@ -15,7 +15,7 @@ mod walk;
 mod wording;
 
 pub use effect::effect;
-pub use findings::visible;
+pub use findings::whole_excerpt;
 pub use scan::{RULES_VERSION, Report, Verdict, scan};
 
 #[cfg(test)]

@@ -112,5 +112,5 @@ fn findings(all: &[Finding]) -> Result<()> {
 }
 
 pub(super) fn shown(text: &str) -> String {
-    output::one_line(&toolgate_scan::visible(text))
+    output::one_line(&toolgate_scan::whole_excerpt(text))
 }

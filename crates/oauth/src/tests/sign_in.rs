@@ -91,7 +91,8 @@ async fn google_is_asked_for_a_refresh_token_and_its_absence_is_noticed() {
     let started = start("hd", "a&b").unwrap();
     let sent = ["access_type", "prompt", "hd"].map(|name| query(&started)[name].clone());
     assert_eq!(sent, ["offline", "consent", "a&b"]);
-    assert!(finish(&oauth, &started).await.cannot_be_renewed());
+    let tokens = finish(&oauth, &started).await;
+    assert!(tokens.expires_at.is_some() && tokens.refresh.is_none());
     assert!(query(&start("prompt", "").unwrap())["prompt"].is_null());
     assert_eq!(start("redirect_uri", "x").unwrap_err().kind, ErrorKind::BadRequest);
 }
