@@ -48,6 +48,32 @@ impl ApiReply {
     }
 }
 
+/// Shorthands for a type that has a method `api`.
+macro_rules! verbs {
+    () => {
+        pub async fn get(&self, path: &str) -> ApiReply {
+            ApiReply::of(self.api(Method::GET, path)).await
+        }
+
+        pub async fn post(&self, path: &str, body: Value) -> ApiReply {
+            ApiReply::of(self.api(Method::POST, path).json(&body)).await
+        }
+
+        pub async fn put(&self, path: &str, body: Value) -> ApiReply {
+            ApiReply::of(self.api(Method::PUT, path).json(&body)).await
+        }
+
+        pub async fn patch(&self, path: &str, body: Value) -> ApiReply {
+            ApiReply::of(self.api(Method::PATCH, path).json(&body)).await
+        }
+
+        pub async fn delete(&self, path: &str) -> ApiReply {
+            ApiReply::of(self.api(Method::DELETE, path)).await
+        }
+    };
+}
+pub(super) use verbs;
+
 impl World {
     /// A request without a token, for any path from the root. Send it with [`ApiReply::of`].
     pub fn anonymous(&self, method: Method, path: &str) -> RequestBuilder {
@@ -59,23 +85,5 @@ impl World {
         self.anonymous(method, &format!("/api/v1{path}")).bearer_auth(self.operator_token())
     }
 
-    pub async fn get(&self, path: &str) -> ApiReply {
-        ApiReply::of(self.api(Method::GET, path)).await
-    }
-
-    pub async fn post(&self, path: &str, body: Value) -> ApiReply {
-        ApiReply::of(self.api(Method::POST, path).json(&body)).await
-    }
-
-    pub async fn put(&self, path: &str, body: Value) -> ApiReply {
-        ApiReply::of(self.api(Method::PUT, path).json(&body)).await
-    }
-
-    pub async fn patch(&self, path: &str, body: Value) -> ApiReply {
-        ApiReply::of(self.api(Method::PATCH, path).json(&body)).await
-    }
-
-    pub async fn delete(&self, path: &str) -> ApiReply {
-        ApiReply::of(self.api(Method::DELETE, path)).await
-    }
+    verbs!();
 }

@@ -1,6 +1,6 @@
 //! Teams, and people who call the REST API with tokens of their own.
 
-use super::{ApiReply, World};
+use super::{ApiReply, World, api::verbs};
 use http::Method;
 use reqwest::RequestBuilder;
 use serde_json::{Value, json};
@@ -90,23 +90,5 @@ impl Person {
         Self { token: token.as_str().unwrap().to_owned(), session: None, ..self.clone() }
     }
 
-    pub async fn get(&self, path: &str) -> ApiReply {
-        ApiReply::of(self.api(Method::GET, path)).await
-    }
-
-    pub async fn post(&self, path: &str, body: Value) -> ApiReply {
-        ApiReply::of(self.api(Method::POST, path).json(&body)).await
-    }
-
-    pub async fn put(&self, path: &str, body: Value) -> ApiReply {
-        ApiReply::of(self.api(Method::PUT, path).json(&body)).await
-    }
-
-    pub async fn patch(&self, path: &str, body: Value) -> ApiReply {
-        ApiReply::of(self.api(Method::PATCH, path).json(&body)).await
-    }
-
-    pub async fn delete(&self, path: &str) -> ApiReply {
-        ApiReply::of(self.api(Method::DELETE, path)).await
-    }
+    verbs!();
 }
