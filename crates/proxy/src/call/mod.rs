@@ -15,6 +15,7 @@ mod record;
 mod relay;
 mod resources;
 mod rounds;
+mod shape;
 mod shed;
 mod tasks;
 mod trace;
@@ -37,14 +38,13 @@ use input::Resumption;
 use relay::Relay;
 use std::sync::Arc;
 use tokio::{sync::mpsc, time::Instant};
-use toolgate_mcp::{Answer, Json, Object, code, method, translate};
+use toolgate_mcp::{Answer, Json, Object, code, translate};
 use toolgate_model::{BoxFuture, Outcome};
 use toolgate_policy::Permit;
 use toolgate_upstream::{Acting, Caller, Failure, Interim, Listener, Reply, boxed};
 
 /// Messages from a server that wait for a slow client.
 const MOST_QUEUED: usize = 1024;
-const NO_RESULT: &str = "The tool completed without a result.";
 
 #[derive(Clone)]
 pub(crate) struct Call {
@@ -169,8 +169,7 @@ impl Call {
             let chosen = tokio::select! {
                 biased;
                 chosen = self.choose_account(permit, &mut acting, after_link) => chosen,
-                () = self.visit.gateway.cut_off.comes() => Err(Failure::stopping().before_sending()),
-                Some(()) = OptionFuture::from(cancellation.as_mut().map(Cancellation::requested)) => return None,
+                failure = self.interruption(&mut cancellation) => Err(failure?.before_sending()),
             };
             if let Err(failure) = chosen {
                 let refuse = self.refuse_for_account(&failure, record, permit, after_link);
@@ -184,8 +183,7 @@ impl Call {
         let ended = tokio::select! {
             biased;
             ended = self.exchange(record, permit, caller, &mut acting) => ended,
-            () = self.visit.gateway.cut_off.comes() => Err(Failure::stopping().into()),
-            Some(()) = OptionFuture::from(cancellation.as_mut().map(Cancellation::requested)) => return None,
+            failure = self.interruption(&mut cancellation) => Err(failure?.into()),
         };
         record.acts_as(upstream.whose(&acting));
         let (answer, outcome, code) = match ended {
@@ -204,6 +202,15 @@ impl Call {
         record.answers(&answer);
         let recorded = record.finish(outcome, code, answer.object().size()).await;
         Some(recorded.map_or_else(|problem| self.failed(problem), |()| answer))
+    }
+
+    /// Resolves when the gateway stops, or with `None` when the client cancels.
+    async fn interruption(&self, cancellation: &mut Option<Cancellation>) -> Option<Failure> {
+        tokio::select! {
+            biased;
+            () = self.visit.gateway.cut_off.comes() => Some(Failure::stopping()),
+            Some(()) = OptionFuture::from(cancellation.as_mut().map(Cancellation::requested)) => None,
+        }
     }
 
     async fn exchange(
@@ -231,34 +238,6 @@ impl Call {
         }
         record.end_exchange(&reply);
         self.shape(reply, permit)
-    }
-
-    fn shape(
-        &self,
-        Reply { mut answer, revision }: Reply,
-        permit: &Permit,
-    ) -> Result<Answer, Unanswered> {
-        if revision.is_modern() && answer.error_code() == Some(code::HEADER_MISMATCH) {
-            let message = "The server expects other headers than this tool's accepted definition gives. \
-                           The call did not run. Ask the gateway's admin to sync the server.";
-            return Err(Unanswered::Gateway(
-                Outcome::Failed,
-                Problem::of_call("definition_outdated", message),
-            ));
-        }
-        self.explain_withheld_sampling(&answer, permit)?;
-        if self.client.revision.is_modern() {
-            self.pass_on_input_requests(&mut answer, permit)?;
-        }
-        if let Answer::Result(result) = &mut answer {
-            self.seal_task(result, permit);
-            self.expose_uris(result, permit);
-            if self.method == method::CALL_TOOL && self.visit.view().renames() && is_empty(result) {
-                result.set("content", Json::array([translate::text_block(NO_RESULT).into()]));
-            }
-        }
-        translate::answer(&mut answer, self.method, revision, self.client.revision);
-        Ok(answer)
     }
 
     async fn turn_down(&self, record: &mut Record, problem: Problem) -> Turn {
@@ -305,21 +284,6 @@ fn is_turned_away(reply: &Reply) -> bool {
         Some(code::HEADER_MISMATCH) => reply.revision.is_modern(),
         _ => false,
     }
-}
-
-/// A model takes an empty result for a failure, and repeats the call.
-fn is_empty(result: &Object) -> bool {
-    let is_blank = |block: Json| {
-        block.object().is_ok_and(|block| block.get("text").is_some_and(|text| text.is("")))
-    };
-    let says_nothing = |content: &Json| {
-        content.is_null()
-            || (content.is_array() && content.bytes().len() < 64 && content.items().all(is_blank))
-    };
-    result.get("content").is_none_or(says_nothing)
-        && result.get("structuredContent").is_none_or(Json::is_null)
-        && result.get(translate::RESULT_TYPE).is_none_or(|kind| kind.is("complete"))
-        && !result.is_true("isError")
 }
 
 impl From<Failure> for Unanswered {
