@@ -13,7 +13,7 @@ from pathlib import Path
 
 from .. import nginx, toolgate
 from ..measure import Bench, Result
-from ..processes import added_memory_mib, peak_memory_mib
+from ..processes import added_memory_mib, own_cpu_us, peak_memory_mib
 from ..rig import Endpoint, with_upstream
 from ..rows import LARGE_ROWS, Row
 from . import console, requests
@@ -23,6 +23,7 @@ TRIES = 20
 # What is this slow has missed its target, and is not worth the wait for more tries.
 PATIENCE_S = 4
 CHANGE_PAUSE_S = 0.05
+QUIET_SHARE = 0.1
 COMPARED = ["ready", "change", "lists", "filters", "charts", "commands", "memory"]
 
 
@@ -34,6 +35,15 @@ def p95_ms(work: Callable[[], object]) -> float:
         work()
         times.append(time.perf_counter() - started)
     return sorted(times)[math.ceil(len(times) * 0.95) - 1] * 1000
+
+
+def cpu_until_quiet_s(pid: int) -> float:
+    """A start runs the hourly jobs, and one reads every record that came since its last run."""
+    used_s = -1.0
+    while (now_s := own_cpu_us(pid) / 1e6) - used_s > QUIET_SHARE:
+        used_s = now_s
+        time.sleep(1)
+    return now_s
 
 
 @dataclass
@@ -156,6 +166,7 @@ def staged(bench: Bench, program: Path, size: Size, folder: Path) -> Iterator[St
                 generate(gateway, rig, size, callers)
             port_file.write_text(str(rig.upstream_port))
         with installation.serve() as gateway:
+            print(f"Start-up took {cpu_until_quiet_s(gateway.pid):.1f} s of CPU", file=sys.stderr)
             yield Stage(replace(bench, rig=rig), gateway, callers)
 
 
