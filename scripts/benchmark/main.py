@@ -45,7 +45,7 @@ def parse_options() -> argparse.Namespace:
     add("--rig", type=Path, metavar="PATH", help="use this rig instead of building one")
     add("--no-toolgate", action="store_true", help="measure only nginx and the peers")
     add("--database-url", metavar="URL", help="a PostgreSQL where psql may create databases")
-    add("--model", metavar="NAME|FOLDER", help="for the row semantic (default: Toolgate's own)")
+    add("--model", metavar="NAME|FOLDER", help="for the row semantic; a folder is absolute")
     add("--peer", action="append", default=[], nargs=3, metavar=("NAME", "URL", "PID"))
     add("--peer-prefix", action="append", default=[], nargs=2, metavar=("NAME", "TOOL_PREFIX"))
     add("--peer-header", action="append", default=[], nargs=2, metavar=("NAME", "'KEY: VALUE'"))
