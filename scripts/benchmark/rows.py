@@ -130,7 +130,7 @@ ROWS = [
 LARGE_ROWS = [
     Row("large-ready", "Large: ready", 2000, Figure.RESTART),
     Row("large-call", "Large: small call", 1.6),
-    Row("large-spread", "Large: calls of all 5,000 agents"),
+    Row("large-spread", "Large: calls of all 5,000 agents", 1.6),
     Row("large-change", "Large: a change", 50, Figure.DURATION),
     Row("large-calm", "Large: calls' p99 during changes", 1.5, Figure.DISTURBANCE),
     Row("large-lists", "Large: an API list", 100, Figure.DURATION),
